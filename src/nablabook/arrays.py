@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Mapping
+from math import isfinite
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def float_array(
         _require_shape(array.shape, name, shape)
     if allow != "anything":
         acceptable = np.isfinite(array) if allow == "finite" else ~np.isnan(array)
-        if not acceptable.all():
+        if np.count_nonzero(acceptable) < array.size:  # quicker than `all` on a few entries
             index = np.unravel_index(np.argmin(acceptable), array.shape)
             raise _bad_entry(name, index, array[index], allow)
     return array
@@ -76,6 +77,8 @@ def float_scalar(value: object, name: str, *, allow: Allow = "finite") -> float:
     >>> float_scalar([[3]], "f(x)")
     3.0
     """
+    if isinstance(value, float) and isfinite(value):
+        return float(value)
     array = float_array(value, name, allow=allow)
     if array.size != 1:
         raise ValueError(f"{name} must be a single number, but it has shape {array.shape}")
