@@ -72,6 +72,20 @@ def test_the_result_is_never_the_callers_array():
     assert not np.shares_memory(evaluate("x", {"x": x}), x)
 
 
+@pytest.mark.parametrize("shape", [(50_001,), (301, 170)])
+def test_long_arrays_give_what_numpy_gives(shape):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=shape), rng.normal(size=shape[::-1]).T
+    for formula, other, expected in [
+        ("where(x > y, a * x, y**2)", y, np.where(x > y, 3 * x, y**2)),
+        ("x > y", y, x > y),
+        ("x - max(y)", y, x - y.max()),
+        ("x * y", y[:1], x * y[:1]),
+    ]:
+        found = evaluate(formula, {"x": x, "y": other, "a": 3})
+        np.testing.assert_array_equal(found, expected, strict=True)
+
+
 def test_printed_code_computes_what_is_evaluated(tmp_path):
     rng, values, script = random.Random(0), random_values(0), tmp_path / "script.py"
     for _ in range(200):

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from nablabook.formulas import (
     MAX_DEPTH,
     MAX_LENGTH,
+    MAX_TERMS,
     TABLE,
     Call,
     Name,
@@ -70,8 +72,10 @@ def test_text_as_people_type_it(typed, clean):
         ("x > 0 & x < 1", "needs a comparison"),
         ("trace(cholesky(S))", r"stands only in 'L = cholesky\(S\)'"),
         ("x" + " " * MAX_LENGTH, "the limit is 10,000"),
-        ("x" + "+x" * MAX_DEPTH, "limit of 100"),
-        ("x" + "+x" * 4000, "limit of 100"),
+        ("x" + "*x" * MAX_DEPTH, "limit of 100"),
+        ("x" + "+x" * MAX_TERMS, "2,000 terms"),
+        ("x+" * 500 + "2x" + "+x" * 500, r"^cannot read the formula '….{,60}…'.*between factors"),
+        ("x" + "+x" * 4900, "2,000 terms"),
         ("(" * 1000 + "x" + ")" * 1000, "limit of 100"),
         ("-" * 9000 + "x", "limit of 100"),
     ],
@@ -103,6 +107,31 @@ def test_the_deepest_formula_can_be_run_set_and_printed(function):
     assert evaluate(text, {"A": [[1]], "x": [1]}) > 0
     assert len(typeset(text, shapes)) < 5000
     assert len(Program([text], shapes).code("f", ["A", "x"])) < 10_000
+
+
+@given(st.lists(st.integers(-99, 99), min_size=1, max_size=5), st.integers(1, 300))
+def test_a_long_sum_keeps_every_sign(pattern, count):
+    terms = (pattern * count)[:count]
+    assert evaluate("".join(f"{term:+}" for term in terms)) == sum(terms)
+
+
+def test_a_long_polynomial_can_be_run_set_and_printed():
+    coefficients = np.random.default_rng(0).normal(size=300).tolist()
+    text = " ".join(f"{c:+}*x**{power}" for power, c in enumerate(coefficients))
+    x = np.array([-1, 0.5, 1])
+    expected = np.polynomial.polynomial.polyval(x, coefficients)
+    np.testing.assert_allclose(evaluate(text, {"x": x}), expected, rtol=1e-10)
+    assert typeset(text).count("x^") == 300
+    namespace = {}
+    exec(Program([text], {"x": (3,)}).code("f", ["x"]), namespace)
+    np.testing.assert_allclose(namespace["f"](x), expected, rtol=1e-10)
+
+
+def test_the_longest_sum_and_chains_within_chains():
+    assert evaluate("-".join(["x"] * MAX_TERMS), {"x": 1}) == 2 - MAX_TERMS
+    row = "(" + "-".join(["x"] * 60) + ")**2"
+    assert evaluate(" + ".join([row] * 60), {"x": 1}) == 60 * 58**2
+    assert evaluate(f"max({', '.join(f'{k % 137} * x' for k in range(500))})", {"x": 2}) == 272
 
 
 @given(st.text("xy12.e+-*/@()<>=&|, Tlog", max_size=12))

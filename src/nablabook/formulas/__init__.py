@@ -1,8 +1,10 @@
 """The formula language: one text is read, evaluated, printed as NumPy code and set in TeX."""
 
+from .evaluation import evaluate
 from .limits import MAX_ENTRIES
-from .program import Program, evaluate
-from .reader import MAX_DEPTH, MAX_LENGTH, read, read_definition
+from .program import Program
+from .reader import read, read_definition
+from .syntax import MAX_DEPTH, MAX_LENGTH, MAX_TERMS
 from .table import TABLE
 from .tree import Call, Definition, Name, Node, Number, Returns, variables, walk
 from .typesetter import typeset
@@ -11,6 +13,7 @@ __all__ = [
     "MAX_DEPTH",
     "MAX_ENTRIES",
     "MAX_LENGTH",
+    "MAX_TERMS",
     "TABLE",
     "Call",
     "Definition",

@@ -1,18 +1,14 @@
-"""Evaluate a formula, or print the very statements that evaluate it."""
+"""Run formulas as NumPy statements, or print those very statements."""
 
 import ast
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
-
-import numpy as np
-
-from nablabook.arrays import float_array
 
 from .interpreter import MODULES, Thunk, thunk
 from .lowering import Lowering, names_in
 from .reader import read, read_definition
-from .tree import Definition, Node, Shapes, functions_in, needed, variables
+from .tree import Definition, Node, Shapes, functions_in, needed
 
 
 class Program:
@@ -33,14 +29,11 @@ class Program:
 
     Examples
     --------
+    >>> import numpy as np
     >>> program = Program(["sym(B)"], {"A": ("n", "n")}, where=["B = A @ A"])
     >>> program({"A": np.array([[1.0, 2.0], [0.0, 1.0]])})
     [array([[1., 2.],
            [2., 1.]])]
-    >>> print(program.code("symmetric_square", ["A"]))
-    def symmetric_square(A):
-        B = A @ A
-        return (B + B.T) / 2
     """
 
     def __init__(
@@ -80,7 +73,16 @@ class Program:
         return [compute(scope) for compute in results]
 
     def code(self, name: str, parameters: Sequence[str], opening: Sequence[str] = ()) -> str:
-        """Return a script that defines one function, whose body starts with `opening`."""
+        """Return a script that defines one function, whose body starts with `opening`.
+
+        Examples
+        --------
+        >>> program = Program(["sym(B)"], {"A": ("n", "n")}, where=["B = A @ A"])
+        >>> print(program.code("symmetric_square", ["A"]))
+        def symmetric_square(A):
+            B = A @ A
+            return (B + B.T) / 2
+        """
         imports = ["import numpy as np"] if "np" in self._modules else []
         if from_scipy := [module for module in self._modules if module != "np"]:
             imports.append(f"from scipy import {', '.join(from_scipy)}")
@@ -103,53 +105,6 @@ class Program:
             wanted |= finished
             statements.append((each.names, thunk(each.value), finished))
         return statements[::-1], [thunk(result) for result in self._results]
-
-
-def evaluate(formula: str | Node, values: Mapping[str, object] | None = None) -> Any:
-    """Return the value of a formula.
-
-    Outside a function's domain the value is NaN or infinite, as in NumPy, without a warning.
-
-    Parameters
-    ----------
-    formula : str or tree
-        The formula.
-    values : mapping, optional
-        A number or an array for each variable. A size, as in ``eye(n)``, is a Python int.
-
-    Examples
-    --------
-    >>> float(evaluate("x @ solve(A, x)", {"x": [2, 4], "A": [[2, 0], [0, 4]]}))
-    6.0
-    >>> evaluate("where(x > 0, x * log(x), inf)", {"x": [-1, 1]})
-    array([inf,  0.])
-    """
-    node = read(formula) if isinstance(formula, str) else formula
-    given = values or {}
-    scope = {name: _value(given[name], name) for name in variables(node) if name in given}
-    program = _program(node, tuple((name, np.ndim(value)) for name, value in scope.items()))
-    try:
-        with np.errstate(all="ignore"):
-            (result,) = program(scope)
-            return np.array(result, dtype=bool if np.asarray(result).dtype.kind == "b" else float)[
-                ()
-            ]
-    except (ValueError, TypeError, OverflowError, IndexError) as error:
-        shapes = ", ".join(f"{name} of shape {np.shape(value)}" for name, value in scope.items())
-        raise ValueError(
-            f"cannot evaluate the formula with {shapes or 'no input'}: {error}"
-        ) from error
-
-
-def _value(value: object, name: str) -> Any:
-    if type(value) is int and abs(value) < 2**31:
-        return value
-    return float_array(value, name, allow="anything")
-
-
-@lru_cache(maxsize=256)
-def _program(node: Node, ranks: tuple[tuple[str, int], ...]) -> Program:
-    return Program([node], {name: (None,) * rank for name, rank in ranks})
 
 
 def _source(value: ast.expr) -> str:

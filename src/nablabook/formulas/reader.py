@@ -1,20 +1,21 @@
-"""Read text into a tree with Python's parser. Whatever is not in the table is refused."""
+"""Read text into a tree of the formula language. Whatever is not in the table is refused."""
 
 import ast
 import difflib
 import math
 import re
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
+from typing import TypeAlias, cast
 
 from .interpreter import MODULES
+from .syntax import MAX_DEPTH, MAX_TERMS, parse, too_large
 from .table import CONDITIONS, CONSTANTS, SYNONYMS, TABLE
 from .tree import Call, Definition, Name, Node, Number
 
-MAX_LENGTH = 10_000
-MAX_DEPTH = 100
+#: An operand of a chain, after the name of the operation that joins it to those before.
+_Link: TypeAlias = tuple[str, ast.expr]
 
 _SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -37,7 +38,6 @@ _SIGNS: dict[type[ast.AST], str] = {
 _MODULES = {"numpy", "math", "scipy", *MODULES}
 _CONDITIONS = {operation.name for operation in CONDITIONS}
 _CONSTANTS = {operation.name for operation in CONSTANTS}
-_TYPOGRAPHY = str.maketrans({"\ufeff": " ", "−": "-", "×": "*", "·": "*", "≤": "<=", "≥": ">="})
 
 
 def read(text: str, functions: Collection[str] = ()) -> Node:
@@ -46,7 +46,8 @@ def read(text: str, functions: Collection[str] = ()) -> Node:
     Parameters
     ----------
     text : str
-        An expression in NumPy's syntax, of at most 10,000 characters and 100 levels.
+        An expression in NumPy's syntax, of at most 10,000 characters, 100 levels of nesting
+        and 2,000 terms in one sum. A sum of more than about fifty terms is added in groups.
     functions : collection of str, optional
         Names that may be called besides those of the table.
 
@@ -58,7 +59,7 @@ def read(text: str, functions: Collection[str] = ()) -> Node:
     Traceback (most recent call last):
     ValueError: ^ is not a power in a formula: write ** instead
     """
-    return _Reader(functions).node(_parse(text), 1)
+    return _Reader(functions).node(parse(text), 1)
 
 
 def read_definition(text: str, functions: Collection[str] = ()) -> Definition:
@@ -76,43 +77,21 @@ def read_definition(text: str, functions: Collection[str] = ()) -> Definition:
     for name in names:
         if read(name) != Name(name):
             raise ValueError(f"{name} cannot be defined: it is not the name of a variable")
-    value = _Reader(functions, factors=len(names)).node(_parse(parts[2]), 1)
+    value = _Reader(functions, factors=len(names)).node(parse(parts[2]), 1)
     if len(names) > 1 and not is_factorisation(value):
         raise ValueError(f"only a factorisation defines several names, but this is {text!r}")
     return Definition(names, _as_number(value))
+
+
+def is_condition(node: Node) -> bool:
+    """Return whether the value of `node` is true or false."""
+    return isinstance(node, Call) and node.function in _CONDITIONS
 
 
 def is_factorisation(node: Node) -> bool:
     """Return whether `node` calls a function that is defined by an equation."""
     operation = isinstance(node, Call) and TABLE.get((node.function, len(node.arguments)))
     return bool(operation and operation.factors)
-
-
-def _parse(text: str) -> ast.expr:
-    if not isinstance(text, str):
-        raise TypeError(f"a formula must be a string, not a {type(text).__name__}")
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
-    text = " ".join(text.translate(_TYPOGRAPHY).split())
-    if not text:
-        raise ValueError("the formula is empty")
-    if "^" in text:
-        raise ValueError("^ is not a power in a formula: write ** instead")
-    if stray := re.search(r"[#\\\0]", text):
-        raise ValueError(f"{stray[0]!r} has no meaning in a formula, which is in NumPy's syntax")
-    for literal in re.finditer(r"(?<![\w.])(\d+\.?\d*|\.\d+)([eE]-\d+)?", text):
-        if float(literal[0]) == 0 and literal[1].strip("0."):
-            raise ValueError(f"the formula holds {literal[0]}, a number too small for a float")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text, mode="eval").body
-    except (RecursionError, MemoryError):
-        raise _too_deep() from None
-    except SyntaxError as error:
-        if "too many nested" in error.msg:
-            raise _too_deep() from None
-        advice = "; write * between factors" if re.search(r"[\d)] ?[A-Za-z(]|\w \w", text) else ""
-        raise ValueError(f"cannot read the formula {text!r}: {error.msg}{advice}") from None
 
 
 @dataclass(frozen=True)
@@ -122,7 +101,7 @@ class _Reader:
 
     def node(self, source: ast.expr, depth: int) -> Node:
         if depth > MAX_DEPTH:
-            raise _too_deep()
+            raise too_large()
         match source:
             case ast.Constant(value):
                 return _number(value)
@@ -134,10 +113,10 @@ class _Reader:
                 return self.node(operand, depth + 1)
             case ast.UnaryOp(ast.USub(), operand):
                 return _call("neg", self.node(operand, depth + 1))
-            case ast.BinOp(left, sign, right) if type(sign) in _SIGNS:
-                return self.chain(_SIGNS[type(sign)], [left, right], depth)
+            case ast.BinOp(_, sign) if type(sign) in _SIGNS:
+                return self.chain(_links(source), depth)
             case ast.BoolOp(sign, values):
-                return self.chain(_SIGNS[type(sign)], values, depth)
+                return self.chain([(_SIGNS[type(sign)], each) for each in values], depth)
             case ast.Compare(left, signs, rest) if all(type(sign) in _SIGNS for sign in signs):
                 sides = [self.node(side, depth + len(signs)) for side in (left, *rest)]
                 links = map(_call, (_SIGNS[type(sign)] for sign in signs), sides, sides[1:])
@@ -146,9 +125,20 @@ class _Reader:
                 return self.call(source, depth)
         raise _outside(source)
 
-    def chain(self, name: str, sources: list[ast.expr], depth: int) -> Node:
-        operands = [self.node(source, depth + len(sources) - 1) for source in sources]
-        return reduce(lambda a, b: _call(name, a, b), operands)
+    def chain(self, links: list[_Link], depth: int) -> Node:
+        """Join from the left. A long chain is halved, so that the tree stays shallow."""
+        count, (name, first) = len(links), links[0]
+        if count > MAX_TERMS:
+            raise too_large()
+        if name == "-":  # the second half of a sum
+            name, first = "+", ast.UnaryOp(ast.USub(), first)
+        if count > max((MAX_DEPTH - depth) // 2, 2):
+            halves = links[: count // 2], links[count // 2 :]
+            return _call(name, *(self.chain(half, depth + 1) for half in halves))
+        result = self.node(first, depth + count - 1)
+        for place, (name, source) in enumerate(links[1:], 1):
+            result = _call(name, result, self.node(source, depth + count - place))
+        return result
 
     def call(self, source: ast.Call, depth: int) -> Node:
         name = _bare_name(source.func)
@@ -157,26 +147,33 @@ class _Reader:
             raise ValueError(f"{name} takes no keyword arguments in a formula")
         sources = [*source.args, *(keyword.value for keyword in source.keywords)]
         if name in ("max", "min") and len(sources) > 1:
-            return self.chain(name + "imum", sources, depth)
+            return self.chain([(name + "imum", each) for each in sources], depth)
         if name not in self.functions:
             _require_in_table(name, len(sources), self.factors if depth == 1 else 0)
         return _call(name, *(self.node(each, depth + 1) for each in sources))
 
 
+def _links(source: ast.BinOp) -> list[_Link]:
+    """Return all the terms of a sum, or the two operands of any other operator."""
+    if not isinstance(source.op, ast.Add | ast.Sub):
+        return [(_SIGNS[type(source.op)], each) for each in (source.left, source.right)]
+    links, rest = [], cast(ast.expr, source)
+    while isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add | ast.Sub):
+        links.append((_SIGNS[type(rest.op)], rest.right))
+        rest = rest.left
+    return [("+", rest), *reversed(links)]
+
+
 def _call(name: str, *arguments: Node) -> Call:
     """Build a call in which conditions stand only where they are wanted."""
     wanted = {"where": 1, "indicator": 1, "&": 2, "|": 2}.get(name, 0)
-    if not all(map(_is_condition, arguments[:wanted])):
+    if not all(map(is_condition, arguments[:wanted])):
         raise ValueError(f"{name} needs a comparison, as in where((x > 0) & (x < 1), x, 0)")
     return Call(name, (*arguments[:wanted], *map(_as_number, arguments[wanted:])))
 
 
-def _is_condition(node: Node) -> bool:
-    return isinstance(node, Call) and node.function in _CONDITIONS
-
-
 def _as_number(node: Node) -> Node:
-    return Call("indicator", (node,)) if _is_condition(node) else node
+    return Call("indicator", (node,)) if is_condition(node) else node
 
 
 def _number(value: object) -> Number:
@@ -225,8 +222,4 @@ def _outside(source: ast.expr) -> ValueError:
     try:
         return ValueError(f"{ast.unparse(source)} is not part of the formula language")
     except RecursionError:
-        return _too_deep()
-
-
-def _too_deep() -> ValueError:
-    return ValueError(f"the formula nests or chains more than the limit of {MAX_DEPTH} operations")
+        return too_large()

@@ -40,7 +40,14 @@ class Definition:
 
 @dataclass(frozen=True)
 class Returns:
-    """Stands in `shapes` for a function: the shape it returns, or None if it acts entrywise."""
+    r"""Stands in `shapes` for a function: the shape it returns, or None if it acts entrywise.
+
+    Examples
+    --------
+    >>> from nablabook.formulas import typeset
+    >>> print(typeset("f(x) @ x", {"x": ("n",), "f": Returns(("n",))}))
+    f(x)^\top x
+    """
 
     shape: Sequence[object] | None
 
