@@ -101,6 +101,46 @@ def test_a_supremum_at_both_ends_needs_beyond(f):
         conjugate(x, f(x), 0)
 
 
+@pytest.mark.parametrize("n", [25, 601])
+@pytest.mark.parametrize(
+    ("f", "low", "high", "s", "end"),
+    [
+        (lambda x: x**3 - 3 * x, -1.9, 3, 0, -1.9),
+        (lambda x: 3 * x - x**3, -3, 1.9, 0, 1.9),
+        (lambda x: x**2 - x**4 / 10, -3, 3, 0, -3),
+        (lambda x: x**4 - 8 * x**2 + x, -1.4, 3, 0, -1.4),
+        (lambda x: np.sqrt(abs(x)), -4, 4, 0.4, 4),
+    ],
+)
+def test_a_peak_inside_is_not_trusted_while_an_end_climbs(f, low, high, s, end, n):
+    x, wide = np.linspace(low, high, n), np.linspace(-20, 20, 4001)
+    gain = s * x - f(x)
+    assert max(gain[0], gain[-1]) < gain.max() < (s * wide - f(wide)).max() - 1
+    with pytest.raises(ValueError, match=f"still climbing at the grid's end at x = {end}"):
+        conjugate(x, f(x), s)
+    assert conjugate(x, f(x), s, "infinite") == pytest.approx(gain.max())
+
+
+@given(seeds)
+def test_a_slope_is_refused_just_when_an_end_tops_its_tenth_of_the_samples(seed):
+    rng = np.random.default_rng(seed)
+    x, s = np.sort(rng.uniform(-3, 3, 51)), rng.uniform(-4, 4)
+    fx = x**2 + 2 * np.sin(rng.uniform(0, 5) * x)
+    gain = s * x - fx
+    if gain[:6].argmax() == 0 or gain[-6:].argmax() == 5:
+        with pytest.raises(ValueError, match="grid's end"):
+            conjugate(x, fx, s)
+    else:
+        assert conjugate(x, fx, s) == pytest.approx(gain.max())
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_noise_in_the_last_segment_needs_no_beyond(seed):
+    x, s = np.linspace(-3, 3, 601), np.linspace(-3, 3, 7)
+    fx = x**2 + 0.1 * np.random.default_rng(seed).standard_normal(x.size)
+    assert_allclose(conjugate(x, fx, s), (s[:, None] * x - fx).max(axis=1))
+
+
 BLURRED_ENDS = {
     "two grids joined": np.r_[np.linspace(-3, 3, 601), np.nextafter(3, 4), np.nextafter(-3, -4)],
     "fine, in single precision": np.linspace(-3, 3, 1_000_001, dtype=np.float32),

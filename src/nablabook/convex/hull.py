@@ -1,6 +1,7 @@
 """The lower convex hull of points that are sorted from left to right."""
 
 import numpy as np
+import scipy  # which loads scipy.optimize only once a function has a dent
 from numpy.typing import NDArray
 
 from nablabook.arrays import Array
@@ -10,6 +11,7 @@ _ROUNDING = 4 * np.finfo(np.float64).eps
 _STEEPEST = np.finfo(np.float64).max / 4
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def lower_hull(x: Array, y: Array) -> tuple[Array, Array, Array]:
     """Return the corners of the lower hull, as `x` and `y`, and the slopes between them.
 
@@ -22,22 +24,21 @@ def lower_hull(x: Array, y: Array) -> tuple[Array, Array, Array]:
     (array([0., 2., 3.]), array([0., 0., 1.]), array([0., 1.]))
     """
     sketch = len(x) > _BLOCK**2
-    with np.errstate(over="ignore", invalid="ignore"):
-        while True:
-            widths, slopes = x[1:] - x[:-1], y[1:] - y[:-1]
-            slopes /= widths
-            bends_up = slopes[1:] >= slopes[:-1]
-            if bends_up.all():
-                return x, y, slopes
-            corners = _sketched(x, y) if sketch else _pooled(slopes, widths)
-            sketch = False
-            # Pooling a huge rise with a huge fall loses the small slopes beside them. So drop only
-            # the points that lie on or above a chord, and look at the others again.
-            heights = y[corners]
-            keep = y < np.interp(x, x[corners], heights - _ROUNDING * abs(heights))
-            keep[corners] = True
-            keep[1:-1] &= bends_up
-            x, y = x[keep], y[keep]
+    while True:
+        widths, slopes = x[1:] - x[:-1], y[1:] - y[:-1]
+        slopes /= widths
+        bends_up = slopes[1:] >= slopes[:-1]
+        if np.count_nonzero(bends_up) == bends_up.size:
+            return x, y, slopes
+        corners = _sketched(x, y) if sketch else _pooled(slopes, widths, x[-1] - x[0])
+        sketch = False
+        # Pooling a huge rise with a huge fall loses the small slopes beside them. So drop only
+        # the points that lie on or above a chord, and look at the others again.
+        heights = y[corners]
+        keep = y < np.interp(x, x[corners], heights - _ROUNDING * abs(heights))
+        keep[corners] = True
+        keep[1:-1] &= bends_up
+        x, y = x[keep], y[keep]
 
 
 def _sketched(x: Array, y: Array) -> NDArray[np.intp]:
@@ -48,11 +49,9 @@ def _sketched(x: Array, y: Array) -> NDArray[np.intp]:
     return np.searchsorted(x, lower_hull(x[chosen], y[chosen])[0])
 
 
-def _pooled(slopes: Array, widths: Array) -> NDArray[np.intp]:
-    """Return the indices at which the pools start and end. Both arguments are overwritten."""
-    from scipy.optimize import isotonic_regression
-
-    widths /= widths.sum()
+def _pooled(slopes: Array, widths: Array, span: float) -> NDArray[np.intp]:
+    """Return the indices at which the pools start and end. Both arrays are overwritten."""
+    widths /= span
     widths += 1e-300  # a weight must not underflow to zero
     np.maximum(np.minimum(slopes, _STEEPEST, out=slopes), -_STEEPEST, out=slopes)
-    return isotonic_regression(slopes, weights=widths).blocks
+    return scipy.optimize.isotonic_regression(slopes, weights=widths).blocks

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nablabook.arrays import Array, float_array, precision_of
+from nablabook.convex.ends import end_slope, outskirts_slope
 from nablabook.convex.hull import lower_hull
 
 Beyond: TypeAlias = Literal["infinite", "linear"] | None
 
-_SHARP = 1e-10
 _SHRINK = 2.0**-1000
+_ROUNDING = {kind: float(np.finfo(kind).eps) for kind in (np.float16, np.float32, np.float64)}
 
 
 def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) -> Array:
@@ -38,15 +39,17 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
     Raises
     ------
     ValueError
-        If a supremum runs into an end of the grid and `beyond` is not given.
+        If `beyond` is not given and ``s*x - f(x)`` is still climbing at an end of the grid: it is
+        higher there than anywhere else in that end's tenth of the samples.
 
     Notes
     -----
     The answer is exact, to rounding, for the broken line through the samples. What f does
     between them is not seen: with spacing h, a smooth f has a conjugate that is higher by up to
-    ``h**2 * max(f'') / 8``. Without `beyond`, f is trusted not to dip below its supporting lines
-    outside the grid, which is true of every convex f. The hull takes linear time, and each slope
-    one binary search.
+    ``h**2 * max(f'') / 8``. Without `beyond`, an answer is the supremum over the grid. That is the
+    supremum over the whole line for a convex f. Any other f may dip lower further out with no sign
+    of it in the samples, so its grid must cover every valley. The hull takes linear time, and each
+    slope one binary search.
 
     Examples
     --------
@@ -55,6 +58,12 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
     array([1., 0., 4.])
     >>> conjugate(x, abs(x), [-2, -1, 0.5, 1, 2], beyond="linear")
     array([inf,  0.,  0.,  0., inf])
+
+    This f is lowest at zero, but it is falling where the grid stops:
+
+    >>> conjugate(x, x**2 - x**4 / 10, 0)  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    ValueError: at s = 0 the gain s*x - f(x) is still climbing at the grid's end at x = -3, ...
     """
     if beyond is not None and not (isinstance(beyond, str) and beyond in ("infinite", "linear")):
         raise ValueError(f'beyond must be "infinite", "linear" or None, but it is {beyond!r}')
@@ -62,31 +71,28 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
     wanted = float_array(s, "s")
     corners, heights, slopes = lower_hull(*_finite_part(grid, values))
 
-    touching = np.searchsorted(slopes, wanted.ravel())
+    flat = wanted.ravel()
+    touching = slopes.searchsorted(flat)
+    result = corners[touching]
     with np.errstate(over="ignore"):
-        result = corners[touching]
-        result *= wanted.ravel()
+        result *= flat
         result -= heights[touching]
     result += 0.0  # turns -0.0 into 0.0
-    result = result.reshape(wanted.shape)
 
     if beyond != "infinite":
-        rounding = max(np.finfo(precision_of(*given)).eps for given in ((x, "x"), (fx, "fx")))
-        for side in (-1, 1):
-            if np.isinf(values[::-side][0]):
+        rounding = max(_ROUNDING[precision_of(x, "x")], _ROUNDING[precision_of(fx, "fx")])
+        for outwards, end, end_values in ((-flat, grid, values), (flat, grid[::-1], values[::-1])):
+            if end_values[0] == np.inf:
                 continue
+            past = outwards > end_slope(end, end_values, rounding)[1]
             if beyond == "linear":
-                _require_end_segment(grid[::-side], values[::-side])
-            _, limit = _end_slope(grid[::-side], values[::-side], float(rounding))
-            if beyond is None and corners is not grid:
-                # Under a dent the supremum reaches the end only from the slope of the hull.
-                least, _ = _end_slope(corners[::-side], heights[::-side], float(rounding))
-                limit = max(limit, math.nextafter(least, -math.inf))
-            past = wanted > limit if side > 0 else wanted < -limit
-            if beyond is None and past.any():
-                raise _runs_into_end(wanted[past][0], grid[::-side][0])
-            result[past] = np.inf
-    return result[()]
+                _require_end_segment(end, end_values)
+                result[past] = np.inf
+            elif np.count_nonzero(past):
+                past &= outwards >= outskirts_slope(end, end_values, rounding)
+                if past.any():
+                    raise _still_climbing(flat[past][0], end[0])
+    return result.reshape(wanted.shape)[()]
 
 
 def envelope(x: ArrayLike, fx: ArrayLike) -> Array:
@@ -120,7 +126,7 @@ def envelope(x: ArrayLike, fx: ArrayLike) -> Array:
     if corners is points:
         return heights.copy()
     result = np.interp(points, corners, heights, left=np.inf, right=np.inf)
-    if np.isinf(slopes).any():  # a wall of huge values, too steep for a float
+    if slopes.size and (slopes[0] == -np.inf or slopes[-1] == np.inf):  # too steep for a float
         lost = ~np.isfinite(result)
         result[lost] = np.interp(points[lost], corners, heights * _SHRINK, np.inf, np.inf) / _SHRINK
     return result
@@ -135,7 +141,7 @@ def _sorted_samples(x: Array, fx: ArrayLike) -> tuple[Array, Array]:
         raise ValueError(f"fx may be inf but not -inf, and fx[{lowest}] is -inf")
     if values[lowest] == np.inf:
         raise ValueError("fx must be finite somewhere, but every entry is inf")
-    if not (x[1:] > x[:-1]).all():
+    if np.count_nonzero(x[1:] <= x[:-1]):
         order = np.argsort(x)
         x, values = x[order], values[order]
         first = np.flatnonzero(np.r_[True, x[1:] > x[:-1]])
@@ -146,8 +152,10 @@ def _sorted_samples(x: Array, fx: ArrayLike) -> tuple[Array, Array]:
 
 
 def _finite_part(x: Array, fx: Array) -> tuple[Array, Array]:
+    if fx[fx.argmax()] < np.inf:
+        return x, fx
     finite = fx < np.inf
-    return (x, fx) if finite.all() else (x[finite], fx[finite])
+    return x[finite], fx[finite]
 
 
 def _require_end_segment(x: Array, fx: Array) -> None:
@@ -157,35 +165,9 @@ def _require_end_segment(x: Array, fx: Array) -> None:
         )
 
 
-def _end_slope(x: Array, fx: Array, rounding: float) -> tuple[float, float]:
-    """Bound how fast f rises outwards at the first sample. With no segment, both bounds are -inf.
-
-    Rounding can swamp the slope of a short segment. Longer chords then sharpen the bounds, for as
-    long as the samples lie on one line.
-    """
-    if len(x) < 2 or np.isinf(fx[1]):
-        return -math.inf, -math.inf
-    x0, f0 = float(x[0]), float(fx[0])
-    low, high, last_slope, last_error = -math.inf, math.inf, 0.0, math.inf
-    for reach in (2**n for n in range((len(x) - 1).bit_length())):
-        x1, f1 = float(x[reach]), float(fx[reach])
-        slope = (f0 - f1) / abs(x0 - x1)
-        if math.isinf(slope):
-            return (slope, slope) if reach == 1 else (low, high)
-        noise = rounding * max(abs(f0), abs(f1)) + rounding * abs(slope) * max(abs(x0), abs(x1))
-        error = noise / abs(x0 - x1)
-        if abs(slope - last_slope) > 2 * (error + last_error):
-            break
-        # The margin covers a bend too slight for the test above to see.
-        low, high = max(low, slope - 16 * error), min(high, slope + 16 * error)
-        if error <= _SHARP * abs(slope):
-            break
-        last_slope, last_error = slope, error
-    return low, high
-
-
-def _runs_into_end(slope: float, end: float) -> ValueError:
+def _still_climbing(slope: float, end: float) -> ValueError:
     return ValueError(
-        f"at s = {slope:g} the supremum runs into the grid's end at x = {end:g}, so it depends on "
-        'what f does beyond it: widen the grid, or pass beyond="infinite" or beyond="linear"'
+        f"at s = {slope:g} the gain s*x - f(x) is still climbing at the grid's end at x = {end:g}, "
+        "so the supremum depends on what f does beyond it: widen the grid, or pass "
+        'beyond="infinite" or beyond="linear"'
     )
