@@ -3,7 +3,6 @@
 Each returns None when it believes that there is no optimum. Nothing they say is trusted.
 """
 
-import warnings
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -12,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from nablabook.duality.form import Form, Pair
+from nablabook.duality.highs import solve_with_highs
 
 Backend: TypeAlias = Callable[[Form], Pair | None]
 
@@ -24,30 +24,15 @@ _NO_BOUND = 1e30
 def backends_for(form: Form) -> list[Backend]:
     """The solvers worth trying on a programme, the likeliest first."""
     if form.Q is None:
-        return [_highs, _highs_strict]
+        return [solve_with_highs, _highs_strict]
     if form.dense and len(form.c) <= _DAQP_MOST_VARIABLES:
         return [_daqp, _piqp]
     return [_piqp]
 
 
-def _highs(form: Form, **options: Any) -> Pair | None:
-    from scipy.optimize import OptimizeWarning, linprog
-
-    # Left to tell "infeasible" from "unbounded", HiGHS runs a second solver, and prints if that
-    # fails. SciPy passes on the option that stops it, but warns that it does not know it.
-    settings: Any = {"allow_unbounded_or_infeasible": True, **options}
-    k = form.split
-    blocks = (form.rows[:k], form.rhs[:k], form.rows[k:], form.rhs[k:])
-    with warnings.catch_warnings(action="ignore", category=OptimizeWarning):
-        result = linprog(form.c, *blocks, bounds=(None, None), options=settings)
-    if result.status != 0 or result.x is None:
-        return None
-    return Pair(result.x, -np.concatenate([result.ineqlin.marginals, result.eqlin.marginals]))
-
-
 def _highs_strict(form: Form) -> Pair | None:
     tight = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
-    return _highs(form, presolve=False, **tight)
+    return solve_with_highs(form, presolve="on", **tight)
 
 
 def _daqp(form: Form) -> Pair | None:

@@ -14,7 +14,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from nablabook.arrays import Array
 from nablabook.duality.form import Form, Pair
@@ -122,7 +121,7 @@ def descends(cone: Form, direction: Array, units: Array) -> bool:
     `units` are the balanced sizes of the variables.
     """
     slack, sizes = _slack(cone, direction)
-    i, j, entries = sparse.find(cone.magnitudes.rows)
+    i, j, entries = cone.magnitudes.entries
     unnoticed = np.zeros_like(direction)
     np.maximum.at(unnoticed, j, (sizes * (slack < _NOISE * sizes))[i] / entries)
     whole = np.maximum(abs(direction).max(), units * abs(direction / units).max())

@@ -12,6 +12,7 @@ from nablabook.arrays import Array
 
 Matrix: TypeAlias = Any  # a NumPy array or a SciPy CSR array
 Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
 Block: TypeAlias = tuple[Matrix, Array]
 
 _SMALL = 40_000
@@ -47,6 +48,16 @@ class Form:
     @cached_property
     def columns(self) -> Matrix:
         return self.rows.T
+
+    @cached_property
+    def entries(self) -> tuple[Indices, Indices, Array]:
+        """The row, the column and the value of each nonzero entry of `rows`, row by row."""
+        if self.dense:
+            i, j = self.rows.nonzero()
+            return i, j, self.rows[i, j]
+        stored = self.rows.data != 0
+        i = np.repeat(np.arange(len(self.rhs)), np.diff(self.rows.indptr))
+        return i[stored], self.rows.indices[stored], self.rows.data[stored]
 
     @cached_property
     def magnitudes(self) -> "Form":

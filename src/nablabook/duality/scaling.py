@@ -71,7 +71,7 @@ def _log_equations(form: Form, side_weight: float) -> tuple[sparse.csr_array, Ar
     """One equation for each nonzero entry: the exponents that scale it, and its logarithm."""
     m, n = form.rows.shape
     unknowns = sparse.eye_array(m + n + 1, format="csr")
-    i, j, entries = sparse.find(form.rows)
+    i, j, entries = form.entries
     curvature = np.zeros(n) if form.Q is None else form.Q.diagonal()
     sides, costs, curved = (np.flatnonzero(v) for v in (form.rhs, form.c, curvature))
     groups = [
