@@ -48,7 +48,8 @@ class Rules:
                 proofs = [self.prove(arg) for arg in term.args]
                 return _step(term, 1, "a maximum of convex functions", *proofs)
             case "abs", 1:
-                return self._composed(term, inner, 1, self._sign(inner))
+                slope = None if _is_affine(inner) else self._sign(inner)
+                return self._composed(term, inner, 1, slope)
             case "exp", 1:
                 return self._composed(term, inner, 1, 1)
             case "log", 1:
@@ -106,7 +107,7 @@ class Rules:
         return _step(term, 1, reason, numerator, *(self.prove(base, -1) for base, _ in below))
 
     def _power(self, term: Term, base: Term, p: Rational, shape: int) -> Proof:
-        side = 1 if p.denominator > 1 else self._sign(base)
+        side = 1 if p.denominator > 1 or base.op == "abs" else self._sign(base)
         if side is None:
             return (
                 self._composed(term, base, 1, None) if p > 0 and p % 2 == 0 and shape == 1 else None

@@ -167,7 +167,7 @@ def function(op: str, *args: Term) -> Term:
         return ZERO
     if first is ZERO and op in ("exp", "cos", "sin", "arctan"):
         return ONE if op in ("exp", "cos") else ZERO
-    if op in KINKS:
+    if op in KINKS and not (op == "abs" and first.names):
         test, *branches = _switch(op, args)
         if (value := test.rational) is not None:
             return branches[(value >= 0) + (value > 0)]
