@@ -46,6 +46,12 @@ def test_no_move_of_adam_passes_its_bound(seed, beta1, beta2):
     assert np.abs(np.diff(path, axis=0)).max() <= bound * (1 + 1e-12)
 
 
+def test_adam_without_memory_forgets_a_huge_gradient():
+    gradients = iter([1e9, 1.0, -1.0])
+    path = trace(adam(lambda x: next(gradients), 0, 1, beta1=0, beta2=0), 3)
+    assert path == pytest.approx([0, -1, -2, -1])
+
+
 def test_adamw_decays_before_it_steps_and_apart_from_the_gradient():
     assert trace(adamw(lambda x: 0 * x, 8, 0.5, weight_decay=1), 2).tolist() == [8, 4, 2]
     assert trace(adamw(lambda x: 0 * x + 100, 8, 0.5, 1), 2) == pytest.approx([8, 3.5, 1.25])

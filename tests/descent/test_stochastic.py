@@ -20,6 +20,13 @@ def test_the_noise_law_matches_a_list_of_every_batch(seed, terms, replace):
     assert minibatch_noise(rows, size, replace) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.parametrize("shift", [0, 5, 50, 1e5, 1e12])
+def test_the_noise_ignores_what_the_terms_have_in_common(shift):
+    rows = np.random.default_rng(0).integers(-4, 5, (1024, 3))
+    expected = len(rows) * np.sqrt(rows.var(axis=0).sum())
+    assert minibatch_noise(rows + shift, 1, replace=True) == pytest.approx(expected, rel=1e-8)
+
+
 @pytest.mark.parametrize(
     ("size", "replace"), [(1, False), (16, False), (1500, False), (2000, True)]
 )

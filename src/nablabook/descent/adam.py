@@ -28,16 +28,23 @@ def adamw(
     >>> trace(adamw(lambda x: x - 9, [0], step=0.1, weight_decay=0.5), 5000)[-1].round(2)
     array([2.])
     """
-    mean, square = np.zeros_like(x), np.zeros_like(x)
-    for count, gamma in enumerate(schedule(step), start=1):
+    total, squares, spare = np.zeros_like(x), np.zeros_like(x), np.empty_like(x)
+    weight1 = weight2 = 0.0
+    for gamma in schedule(step):
         yield x
         g = grad(x)
-        # Dividing by 1 − β^count is the bias correction: each average's weights add to 1.
-        mean += (g - mean) * ((1 - beta1) / (1 - beta1**count))
-        square += (g * g - square) * ((1 - beta2) / (1 - beta2**count))
+        total *= beta1
+        total += g
+        squares *= beta2
+        squares += np.square(g, out=spare)
+        # The bias correction: m = total / weight1, v = squares / weight2.
+        weight1, weight2 = beta1 * weight1 + 1, beta2 * weight2 + 1
+        root = weight2**0.5
+        divisor = np.sqrt(squares, out=spare)
+        divisor += epsilon * root
         if weight_decay:
             x = x * (1 - gamma * weight_decay)
-        x = x - gamma * mean / (np.sqrt(square) + epsilon)
+        x = x + total / divisor * (-gamma * root / weight1)
 
 
 def adam(

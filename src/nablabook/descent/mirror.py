@@ -50,6 +50,6 @@ def mirror_descent(grad: Gradient, x: Array, step: Schedule) -> Iterates:
     for gamma in schedule(step):
         yield x
         logs -= gamma * grad(x)
-        logs -= logs.max()
+        logs -= logs[logs.argmax()]
         x = np.exp(logs)
-        x /= x.sum()
+        x *= 1 / x.sum()

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
+from scipy.linalg.lapack import dposv
+
 from nablabook.arrays import Array, float_array
 from nablabook.descent.guards import guarded
 from nablabook.descent.quadratic import MAX_VARIABLES
@@ -43,7 +46,6 @@ def natural_gradient(
     --------
     One full step fits the probability of a coin that came up heads 70% of the time.
 
-    >>> import numpy as np
     >>> from nablabook.descent.runs import trace
     >>> def grad(p):
     ...     return -0.7 / p + 0.3 / (1 - p)
@@ -59,17 +61,15 @@ def natural_gradient(
 
 
 def _solve_positive_definite(fisher: object, gradient: Array) -> Array:
-    from scipy.linalg.lapack import dposv
-
     matrix = float_array(fisher, "fisher(x)", shape=(gradient.size, gradient.size))
     doubled = matrix + matrix.T
     least_pivots = 1e-12 * doubled.diagonal()
-    factor, half, failed = dposv(doubled.T, gradient, lower=True, overwrite_a=True)
+    factor, half, failed = dposv(doubled.T, gradient, lower=1, overwrite_a=1)
     # Rounding can leave a singular matrix a tiny positive pivot, which LAPACK accepts.
-    if failed or (factor.diagonal() ** 2 <= least_pivots).any():
+    if failed or np.count_nonzero(np.square(factor.diagonal()) <= least_pivots):
         raise ValueError(
             "fisher(x) must be positive definite, but it is singular or indefinite: x may have "
             "left the valid parameters, or some parameters may be redundant"
         )
-    solution: Array = 2 * half
+    solution: Array = half + half
     return solution

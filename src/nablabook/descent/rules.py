@@ -95,7 +95,7 @@ def adaptive(
     """
     yield x
     value, g = f(x), grad(x)
-    while step > 0 and np.any((trial := x - step * g) != x):
+    while step > 0 and np.count_nonzero((trial := x - step * g) != x):
         if (new_value := f(trial)) < value:
             x, value, step = trial, new_value, step * grow
             yield x

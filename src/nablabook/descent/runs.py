@@ -47,8 +47,9 @@ def iterations(
 ) -> int | None:
     """Return the first k at which an iterate is within `tol` of `target`. The start has k = 0.
 
-    The answer is None if the run overflows, ends, or has not arrived after `limit` steps. An
-    oscillating run may leave again after its first arrival.
+    The answer is None if the run ends, has not arrived after `limit` steps, or is ever more than
+    about 1e154 away, where a square overflows. An oscillating run may leave again after its first
+    arrival.
 
     Examples
     --------

@@ -105,10 +105,20 @@ def minibatch_noise(gradients: ArrayLike, batch_size: int, replace: bool = False
     if not rows.ndim or not rows.size:
         raise ValueError(f"gradients must have a row for each term, but it has shape {rows.shape}")
     terms, batch_size = _sizes(len(rows), batch_size, replace)
-    deviations = rows - np.einsum("i...->...", rows) / terms
-    variance = float(np.vdot(deviations, deviations)) / terms
     correction = 1 if replace else (terms - batch_size) / max(terms - 1, 1)
-    return terms * sqrt(variance / batch_size * correction)
+    return terms * sqrt(_variance(rows) / batch_size * correction)
+
+
+def _variance(rows: Array) -> float:
+    """Return the mean squared distance of the rows from their mean."""
+    mean = np.einsum("i...->...", rows) / len(rows)
+    square = float(np.vdot(rows, rows)) / len(rows)
+    variance = square - float(np.vdot(mean, mean))
+    if variance > square / 100:
+        return variance
+    # That difference has cancelled, so it is worth a copy of the rows to centre them.
+    deviations = rows - mean
+    return float(np.vdot(deviations, deviations)) / len(rows)
 
 
 def _sizes(terms: int, batch_size: int, replace: bool) -> tuple[int, int]:
