@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from nablabook.plots import RED, Frame, Slider, figure, table
 from nablabook.plots.figures import FIGURE_MIME
+from nablabook.plots.minimize import rates
 
 
 def test_alt_text_is_required_and_stays_text():
@@ -39,6 +40,11 @@ def test_a_slider_checks_its_frames():
         Slider(fig, "t", [])
     with pytest.raises(ValueError, match=r"\(n, 2\)"):
         Frame("three columns", {line: [[1, 2, 3]]}).points(line)
+
+
+def test_a_curve_is_never_dropped_for_want_of_a_colour():
+    with pytest.raises(ValueError, match="colours for 4 curves, not 5"):
+        rates("Five runs.", "error", dict.fromkeys("abcde", (1, 0.5)), {})
 
 
 @given(st.text("ab <>|*_[]()\\&;{}!#-1", max_size=12))

@@ -1,6 +1,7 @@
-"""Figures that set a method's measured rate beside its bound."""
+"""Figures that compare methods: their errors beside their bounds, and their paths."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,8 @@ from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE)
 MOST_POINTS = 80
 FEW_POINTS = 30
+
+Curve = TypeVar("Curve")
 
 
 def rates(
@@ -35,7 +38,7 @@ def rates(
     """
     fig, ax = figure(alt, height=4.2)
     for curves, style in ((measured, "-"), (bounds, "--")):
-        for colour, (label, errors) in zip(COLOURS, curves.items(), strict=False):
+        for colour, label, errors in _coloured(curves):
             values = floored(errors)
             last = len(values) - 1
             spaced = (
@@ -65,9 +68,15 @@ def rosenbrock_paths(alt: str, paths: Mapping[str, Array]) -> PageFigure:
     for radius in (0.5, 1, 2):  # f is the squared length of (1 − x₁, 10(x₂ − x₁²))
         across = 1 - radius * np.cos(angle)
         ax.plot(across, across**2 + radius * np.sin(angle) / 10, color=GREY, linewidth=0.7)
-    for colour, (label, path) in zip(COLOURS, paths.items(), strict=False):
+    for colour, label, path in _coloured(paths):
         ax.plot(*path.T, "o-", color=colour, label=label, markersize=3.5)
     ax.plot(1, 1, "*", color=INK, markersize=11)
     ax.set(xlim=(-1.5, 1.5), ylim=(-0.4, 1.8), xlabel="x₁", ylabel="x₂")
     fig.legend(loc="outside upper center", ncols=2)
     return fig
+
+
+def _coloured(curves: Mapping[str, Curve]) -> list[tuple[str, str, Curve]]:
+    if len(curves) > len(COLOURS):
+        raise ValueError(f"a figure has colours for {len(COLOURS)} curves, not {len(curves)}")
+    return [(colour, *curve) for colour, curve in zip(COLOURS, curves.items(), strict=False)]
