@@ -76,6 +76,13 @@ def sampled_rows():
             target=target,
         )
         yield race(
+            f"conjugate of {shape}, {n:,} points and slopes, without `beyond`",
+            lambda x=x, fx=fx, s=s: conjugate(x, fx, s),
+            "ConvexHull",
+            lambda x=x, fx=fx, s=s: qhull_conjugate(x, fx, s),
+            target=target,
+        )
+        yield race(
             f"envelope of {shape}, {n:,} points",
             lambda x=x, fx=fx: envelope(x, fx),
             "ConvexHull",
@@ -135,9 +142,15 @@ def convexity_rows():
         target="none wrong",
         met=wrong == 0,
     )
-    for text in ("exp(x) + abs(2*x - 1)", " + ".join(f"abs(x{k} - {k})**3" for k in range(30))):
+    for job, text in (
+        ("1 variable", "exp(x) + abs(2*x - 1)"),
+        ("2 variables", "maximum(exp(x), (x - y)**2) + 3*abs(y)"),
+        ("30 variables", " + ".join(f"abs(x{k} - {k})**3" for k in range(30))),
+    ):
+        assert convexity(text)
+        assert cvxpy_recognises(text, {})
         yield race(
-            f"convexity by rules, {text.count('abs') if 'x0' in text else 1} variable(s)",
+            f"convexity by rules, {job}",
             lambda text=text: convexity(text),
             "CVXPY",
             lambda text=text: cvxpy_recognises(text, {}),

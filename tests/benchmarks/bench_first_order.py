@@ -23,9 +23,9 @@ from nablabook.descent.proximal import (
     soft_threshold,
 )
 from nablabook.descent.quadratic import Quadratic, contraction
-from nablabook.descent.rules import gradient_descent
+from nablabook.descent.rules import adaptive, gradient_descent, momentum, nesterov
 from nablabook.descent.runs import iterations, trace
-from nablabook.descent.stochastic import minibatch_noise, stochastic_descent
+from nablabook.descent.stochastic import minibatch_gradient, minibatch_noise, stochastic_descent
 from nablabook.descent.subgradient import subgradient_method
 from nablabook.examples.nonsmooth import lasso
 from tests.benchmarks.harness import Row, race
@@ -36,6 +36,7 @@ BY_HAND = "NumPy loop"
 
 def rows():
     for size, steps in SIZES:
+        yield from plain_rules(size, steps)
         yield from entrywise_rules(size, steps)
     for size, steps in ((5, 300), (800, 3)):
         yield natural_row(size, steps)
@@ -43,6 +44,7 @@ def rows():
         yield from stochastic_rows(terms)
     for size in (2, 300):
         yield from quadratic_rows(size)
+        yield from fitting_rows(size)
     if find_spec("pyproximal"):
         for size in (50, 3000):
             yield from proximal_rows(size)
@@ -52,10 +54,16 @@ def rows():
 
 def tenfold():
     rules = {
+        "gradient_descent": lambda x: gradient_descent(np.sin, x, 0.1),
+        "momentum": lambda x: momentum(np.sin, x, 0.1, 0.5),
+        "nesterov": lambda x: nesterov(np.sin, x, 0.1),
+        "adaptive": lambda x: adaptive(lambda x: x @ x / 2, lambda x: x, x, 0.01),
+        "adam": lambda x: adam(np.sin, x),
         "adamw": lambda x: adamw(np.sin, x),
         "mirror_descent": lambda x: mirror_descent(np.sin, x, 0.1),
         "subgradient_method": lambda x: subgradient_method(np.sign, x, 0.1),
         "projected_gradient": lambda x: projected_gradient(np.sin, project_simplex, x, 0.1),
+        "proximal_gradient": lambda x: proximal_gradient(np.sin, soft_threshold, x, 0.1),
         "accelerated_proximal_gradient": lambda x: accelerated_proximal_gradient(
             np.sin, soft_threshold, x, 0.1
         ),
@@ -63,7 +71,16 @@ def tenfold():
     for name, rule in rules.items():
         yield name, lambda n, rule=rule: after(rule(np.full(n, 1 / n)), 10), 1_000_000
     yield "trace", lambda n: trace(gradient_descent(np.sin, np.ones(100), 0.1), n), 10_000
+    yield "iterations", lambda n: iterations(gradient_descent(np.sin, np.ones(n), 0.5), 0), 100_000
+    yield "soft_threshold", lambda n: soft_threshold(normal(n), 0.5), 1_000_000
+    yield "project_simplex", lambda n: project_simplex(normal(n) / n), 1_000_000
+    yield "contraction", lambda n: contraction(np.linspace(1, 100, n), 0.019, 0.5), 1_000_000
     yield "Quadratic", lambda n: Quadratic(positive_definite(n)), 200
+    yield (
+        "Quadratic.least_squares, rows",
+        lambda n: Quadratic.least_squares(normal(n, 50), normal(n)),
+        20_000,
+    )
     yield (
         "natural_gradient",
         lambda n: after(natural_gradient(np.sin, lambda _: np.eye(n), np.ones(n), 0.5), 2),
@@ -74,15 +91,70 @@ def tenfold():
         lambda n: after(stochastic_descent(lambda x, _: x / n, [1], 0.1, n, 32, rng=0), 1000),
         1_000_000,
     )
+    yield (
+        "minibatch_gradient, batch",
+        lambda n: minibatch_gradient(lambda x, batch: x * len(batch), 10**7, n, rng=0)([1]),
+        10_000,
+    )
     yield "minibatch_noise", lambda n: minibatch_noise(normal(n, 10), 32), 100_000
 
 
-def entrywise_rules(size, steps):
-    centre, x0 = normal(size), np.full(size, 1 / size)
+def bowl(size, steps):
+    centre = normal(size)
     job = f"{size:,} variables, {steps} steps"
+    return job, lambda x, _=None: x - centre, np.full(size, 1 / size)
 
-    def grad(x, _=None):
-        return x - centre
+
+def plain_rules(size, steps):
+    job, grad, x0 = bowl(size, steps)
+
+    def f(x):
+        g = grad(x)
+        return g @ g / 2
+
+    def nesterov_loop():
+        x = ahead = x0
+        for k in range(steps):
+            x, previous = ahead - 0.01 * grad(ahead), x
+            ahead = x + k / (k + 3) * (x - previous)
+        return x
+
+    def adaptive_loop():
+        x, value, step, kept = x0, f(x0), 1e-4, 0
+        while kept < steps:
+            trial = x - step * grad(x)
+            if (new_value := f(trial)) < value:
+                x, value, step, kept = trial, new_value, step * 1.01, kept + 1
+            else:
+                step /= 2
+        return x
+
+    def stacked_path():
+        path = [x0]
+        for _ in range(steps):
+            path.append(path[-1] - 0.01 * grad(path[-1]))
+        return np.array(path)
+
+    def sgd(mass):
+        return lambda: optimizers.sgd(grad, x0, None, steps, 0.01 / (1 - mass), mass)
+
+    for name, rule, peer_name, peer in (
+        ("gradient_descent", lambda: gradient_descent(grad, x0, 0.01), "autograd", sgd(0)),
+        ("momentum", lambda: momentum(grad, x0, 0.01, 0.5), "autograd", sgd(0.5)),
+        ("nesterov", lambda: nesterov(grad, x0, 0.01), BY_HAND, nesterov_loop),
+        ("adaptive", lambda: adaptive(f, grad, x0, 1e-4, 1.01), BY_HAND, adaptive_loop),
+    ):
+        yield agree(f"{name}, {job}", lambda rule=rule: after(rule(), steps), peer_name, peer)
+    yield agree(
+        f"trace, {job}",
+        lambda: trace(gradient_descent(grad, x0, 0.01), steps),
+        BY_HAND,
+        stacked_path,
+    )
+
+
+def entrywise_rules(size, steps):
+    job, grad, x0 = bowl(size, steps)
 
     def adamw_loop():
         x, m, v = x0, 0, 0
@@ -149,13 +221,12 @@ def stochastic_rows(terms):
     def batch_grad(x, batch):
         return (x - data[batch]).sum(axis=0) / terms
 
-    def peer():
-        rng = np.random.default_rng(0)
+    def estimator():
+        rng, scale = np.random.default_rng(0), terms / batch_size
+        return lambda x, _=None: scale * batch_grad(x, rng.choice(terms, batch_size, replace=False))
 
-        def grad(x, _):
-            return terms / batch_size * batch_grad(x, rng.choice(terms, batch_size, replace=False))
-
-        return optimizers.sgd(grad, x0, num_iters=steps, step_size=0.1, mass=0)
+    def draws(estimate):
+        return sum(estimate(x0) for _ in range(steps))
 
     def sampled_noise():
         rng, total = np.random.default_rng(0), data.sum(axis=0)
@@ -167,7 +238,13 @@ def stochastic_rows(terms):
         f"stochastic_descent, {terms:,} terms, {steps} steps",
         lambda: after(stochastic_descent(batch_grad, x0, 0.1, terms, batch_size, 0), steps),
         "autograd",
-        peer,
+        lambda: optimizers.sgd(estimator(), x0, num_iters=steps, step_size=0.1, mass=0),
+    )
+    yield agree(
+        f"minibatch_gradient, {terms:,} terms, {steps} draws",
+        lambda: draws(minibatch_gradient(batch_grad, terms, batch_size, 0)),
+        BY_HAND,
+        lambda: draws(estimator()),
     )
     yield agree(
         f"minibatch_noise, {terms:,} terms",
@@ -213,6 +290,33 @@ def quadratic_rows(size):
     )
 
 
+def fitting_rows(size):
+    A, y, Q, b = normal(10 * size, size), normal(10 * size), positive_definite(size), normal(size)
+    f = Quadratic(Q, b)
+
+    def by_numpy():
+        curvatures = np.linalg.eigvalsh(Q)
+        return np.append(np.linalg.solve(Q, b), abs(1 - 0.1 * curvatures).max())
+
+    def by_quadratic():
+        built = Quadratic(Q, b)
+        return np.append(built.minimiser, built.rate(0.1))
+
+    yield agree(f"Quadratic: minimiser and rate, {size} variables", by_quadratic, "NumPy", by_numpy)
+    yield agree(
+        f"Quadratic.least_squares, {size} variables",
+        lambda: Quadratic.least_squares(A, y).minimiser,
+        "lstsq",
+        lambda: np.linalg.lstsq(A, y)[0],
+    )
+    yield agree(
+        f"Quadratic: value and gradient, {size} variables",
+        lambda: f(b) + f.gradient(b),
+        "NumPy",
+        lambda: b @ (Q @ b / 2 - b) + (Q @ b - b),
+    )
+
+
 def proximal_rows(size):
     import pylops
     import pyproximal
@@ -252,7 +356,7 @@ def proximal_rows(size):
 def agree(work, ours, peer_name, peer, rtol=1e-8):
     expected = peer()
     assert np.linalg.norm(ours() - expected) <= rtol * np.linalg.norm(expected), work
-    target = None if peer_name == BY_HAND else 2
+    target = None if peer_name in (BY_HAND, "NumPy") else 2
     return race(work, ours, peer_name, peer, target=target, seconds=0.3)
 
 
