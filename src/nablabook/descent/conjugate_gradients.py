@@ -9,12 +9,11 @@ import numpy as np
 
 from nablabook.arrays import Array
 
-from .line_search import first_step, line_search
+from .line_search import ONLY_ROUNDING, first_step, line_search
 from .objective import Objective
 from .rules import Iterates
 
 CLOSE_SEARCH = 0.4
-PLUNGE = 1e-3  # of the squared gradient, in one iteration
 
 
 class Solving(NamedTuple):
@@ -76,27 +75,23 @@ def conjugate_gradients(objective: Objective, x: Array) -> Iterates:
     here = objective.at(x)
     yield x
     g = here.gradient
-    direction, squared = -g, g.dot(g)
+    direction, squared = -g, float(g.dot(g))
     slope, guess, earlier = -squared, first_step(here, g), 0.0
     while found := search(here, direction, guess, slope=slope):
         step, here, slope_left = found
         yield here.x
         old, old_squared, old_slope = g, squared, slope
         g = here.gradient
-        squared = g.dot(g)
-        if squared <= 1e-24 * old_squared:  # only rounding is left
+        squared = float(g.dot(g))
+        if squared <= ONLY_ROUNDING * old_squared:
             return
-        if squared < PLUNGE * old_squared:  # if it was inferred, it may be mostly error
-            here = objective.measured(here.x)
-            g = here.gradient
-            squared, slope_left = g.dot(g), g.dot(direction)
         rise = max(slope_left - old_slope, 0) or inf  # no rise in the slope means no share
-        share = max((squared - g.dot(old)) / rise, 0)
+        share = max((squared - float(g.dot(old))) / rise, 0)
         if (slope := share * slope_left - squared) >= 0:  # uphill, so start afresh
             share, slope = 0, -squared
         direction *= share
         direction -= g
-        guess = step * float(old_slope / slope)
+        guess = step * (old_slope / slope)
         if earlier and guess:  # long and short steps tend to alternate
             guess *= sqrt(earlier / guess)
-        earlier = step * float(-old_slope / rise)  # the step that would have left no slope
+        earlier = step * (-old_slope / rise)  # the step that would have left no slope

@@ -92,18 +92,23 @@ def _measure(probe: Probe) -> tuple[Array, Array]:
     own = np.minimum(magnitude, 100 * travel + 1e-4 * magnitude)
     size = np.maximum(own, 1e-3 * travel)
     size[probe.unscaled] = largest
-    H = np.array([probe(axis, length) for axis, length in zip(axes, size, strict=True)])
+
+    def row(i: int, length: float) -> Array:
+        # Look past the point: the run has seen the side that it came from.
+        return -probe(-axes[i], length) if x[i] < probe.start.x[i] else probe(axes[i], length)
+
+    H = np.array([row(i, length) for i, length in enumerate(size)])
 
     def measure_again(marked: NDArray[np.bool_]) -> None:
-        for i in marked.nonzero()[0]:
-            H[i] = probe(axes[i], size[i])
+        for i in marked.nonzero()[0].tolist():
+            H[i] = row(i, size[i])
 
     # A variable that has shrunk a long way may yet be held away from zero, at a scale of its own.
     if (shrunk := size > 30 * own).any():
         held = ~(abs(g) >= 0.1 * magnitude * H.diagonal()) & (magnitude > 0) & ~probe.unscaled
-        for i in (shrunk & held).nonzero()[0]:
-            if (row := probe(axes[i], own[i]))[i] > 0:
-                H[i], size[i] = row, own[i]
+        for i in (shrunk & held).nonzero()[0].tolist():
+            if (close_up := row(i, own[i]))[i] > 0:
+                H[i], size[i] = close_up, own[i]
 
     if differences := probe.objective.differences:
         # The change in a gradient from differences must stand well clear of its error.

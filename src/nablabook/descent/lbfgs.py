@@ -1,12 +1,12 @@
 """L-BFGS: an inverse Hessian built from the last few moves, in memory linear in the variables."""
 
-from math import inf
+from math import inf, isclose
 
 import numpy as np
 
 from nablabook.arrays import Array
 
-from .line_search import line_search
+from .line_search import ONLY_ROUNDING, PARABOLIC, line_search
 from .objective import Objective
 from .rules import Iterates
 from .scaling import Scaling
@@ -29,14 +29,19 @@ def lbfgs(objective: Objective, x: Array, memory: int = 10) -> Iterates:
     here = objective.at(x)
     yield x
     pairs, scaling = Pairs(memory, len(x)), Scaling(here)
+    quadratic = True  # while it is, an exact search costs no more than a rough one
     while True:
         direction = pairs.direction(here.gradient, scaling.diagonal)
-        if not (found := line_search(objective, here, direction)):
+        if not (found := line_search(objective, here, direction, infer=quadratic)):
             return
         s, y = found.point.x - here.x, found.point.gradient - here.gradient
-        here = found.point
+        gain, curvature, here = here.value - found.point.value, s.dot(y), found.point
         yield here.x
-        if 0 < (curvature := s.dot(y)) < inf:
+        if quadratic:
+            if here.gradient.dot(here.gradient) <= ONLY_ROUNDING * y.dot(y):
+                return
+            quadratic = isclose(gain, curvature / 2 - found.step * found.slope, rel_tol=PARABOLIC)
+        if 0 < curvature < inf:
             pairs.add(s, y, curvature)
             scaling.update(s, y, curvature)
 

@@ -10,10 +10,12 @@ from .objective import Objective, Point
 
 SUFFICIENT = 1e-4
 FLATNESS = 0.9
-MAX_GROWTH = 1e4
+TRUSTED_GROWTH, MAX_GROWTH = 30, 1e4
 MAX_MAGNITUDE = 1e100
 NARROWEST = 1e-6
 PARABOLIC = 1e-4
+PLUNGE = 1e-3  # of the squared gradient, in one search
+ONLY_ROUNDING = 1e-24  # the same, when nothing else is left
 MAX_TRIALS = 60
 MAX_TRIALS_IN_NOISE = 4
 
@@ -134,21 +136,24 @@ def _along(x: Array, direction: Array, step: float) -> Array:
 
 
 def _is_parabola(slope: float, mean_slope: float, end_slope: float) -> bool:
-    """Say whether a trial fits a parabola whose lowest point is at most a little beyond it."""
+    """Say whether a trial fits a parabola well enough to be followed to its lowest point."""
     misfit = abs(mean_slope - (slope + end_slope) / 2)
-    return slope / 3 < end_slope < -100 * slope and misfit <= PARABOLIC * -slope
+    covered = 1 - end_slope / slope  # the trial, as a share of the way there
+    return 0.01 < covered < 100 and misfit <= PARABOLIC * min(covered, 1) ** 2 * -slope
 
 
 def _lowest_on_parabola(
     objective: Objective, start: Point, direction: Array, slope: float, end: Found
 ) -> Found:
     share = slope / (slope - end.slope)
-    step, gradient = share * end.step, end.point.gradient  # nothing else needs the trial's
-    gradient -= start.gradient
+    step, gradient = share * end.step, end.point.gradient - start.gradient
     gradient *= share
     gradient += start.gradient
-    point = Point(_along(start.x, direction, step), start.value + step * slope / 2, gradient)
-    objective.assume(point)
+    x = _along(start.x, direction, step)
+    if gradient.dot(gradient) < PLUNGE * start.gradient.dot(start.gradient):
+        point = objective.at(x)  # so small a gradient may be mostly the error of inferring it
+        return Found(step, point, float(point.gradient.dot(direction)))
+    objective.assume(point := Point(x, start.value + step * slope / 2, gradient))
     return Found(step, point, 0.0)
 
 
@@ -156,9 +161,11 @@ def _extrapolate(a: _Trial, b: _Trial, attempt: int, direction: Array) -> float:
     """Step to where the slope would vanish; if it is not flattening, just go further."""
     if b.slope > a.slope:
         root = b.step - b.slope * (b.step - a.step) / (b.slope - a.slope)
-        if root > MAX_GROWTH * b.step:
-            return min(root, max(MAX_GROWTH * b.step, 1 / peak(direction)))
-        return max(root, 1.1 * b.step)
+        # A long straight stretch, as in a logistic loss, puts the root far beyond the minimum.
+        furthest = TRUSTED_GROWTH * b.step
+        if root > MAX_GROWTH * b.step:  # the step was far too short, as from a tiny start
+            furthest = max(furthest, 1 / peak(direction))
+        return max(min(root, furthest), 1.1 * b.step)
     return b.step * (MAX_GROWTH if abs(b.slope / a.slope - 1) < 1e-4 else 4.0 * (attempt + 1))
 
 

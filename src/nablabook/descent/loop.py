@@ -7,6 +7,7 @@ import numpy as np
 
 from nablabook.arrays import Array
 
+from .extremes import peak
 from .line_search import MAX_MAGNITUDE
 from .objective import Objective
 from .result import Status
@@ -35,14 +36,14 @@ class Run:
 
     def finish(self, tol: float, maxiter: int, may_move: bool) -> Status:
         """Iterate to the end. Unless `may_move`, every iterate is the rule's own."""
-        if not (isfinite(self.value) and np.isfinite(self.start.gradient).all()):
+        if not (isfinite(self.value) and peak(self.start.gradient) < inf):
             return Status.NON_FINITE
         judge = Judge(self.objective, self.start, tol, may_move)
         not_before = 0.0
         while self.nit < maxiter:
             old, stuck = self.x, True
             if (x := next(self.iterates, None)) is not None:
-                size = x.dot(x)
+                size = float(x.dot(x))
                 if status := self._advance(x, self.objective.value(x), size):
                     return status
                 if self.nit < not_before or not judge.is_due(old, x, size, self.nit):

@@ -48,7 +48,7 @@ def method_name(method: object, hess: object, step: object, momentum: object) ->
         method = next(name for name, option in implied if option is not None)
     if not isinstance(method, str):
         raise TypeError(f"method must be a string, not a {type(method).__name__}")
-    name = re.sub(r"[\s_-]", "", method.lower())
+    name = method if method in OPTIONS else re.sub(r"[\s_-]", "", method.lower())
     name = ALIASES.get(name, name)
     if name not in OPTIONS:
         hint = f"; the nearest to it is {NEAREST[name]!r}" if name in NEAREST else ""

@@ -11,6 +11,7 @@ from nablabook.arrays import Array, float_array, float_scalar, precision_of
 from nablabook.derivatives import RunningGradient
 
 ROUNDINGS = 16
+MAX_REMEMBERED = 10  # variables, beyond which the early points of a run are not kept
 _RAISED = float("nan")  # told from a NaN of the caller's by its identity
 _PAIRS = (tuple, list)
 _MATH_DOMAIN_ERRORS = ("math domain error", "expected a ")
@@ -27,8 +28,9 @@ class Point(NamedTuple):
 class Objective:
     """A function to minimise, which counts its calls and remembers the lowest value seen.
 
-    Asking again about the array that was asked about last costs nothing. After the first call, an
-    overflow, a domain error from `math` or a failed factorisation counts as a value of NaN.
+    On a small problem, `early` lists the first few points that `at` measured. Asking again about
+    the array that was asked about last costs nothing. After the first call, an overflow, a domain
+    error from `math` or a failed factorisation counts as a value of NaN.
 
     Parameters
     ----------
@@ -64,6 +66,7 @@ class Objective:
         self.differences = None if jac else RunningGradient(self._evaluate)
         self.nfev = self.njev = self.undefined = 0
         self.lowest: tuple[float, Array | None] = (inf, None)
+        self.early: list[Point] = []
         self.epsilon = sys.float_info.epsilon
         self.cancelled = 0.0
         self._x: Array | None = None
@@ -73,8 +76,13 @@ class Objective:
 
     def at(self, x: Array) -> Point:
         """Return the value and gradient at `x`. Where f is not finite the gradient is NaN."""
-        value = self.value(x)
-        return Point(x, value, self.gradient(x) if isfinite(value) else np.full_like(x, nan))
+        is_new, value = x is not self._x, self.value(x)
+        if not isfinite(value):
+            return Point(x, value, np.full_like(x, nan))
+        point = Point(x, value, self.gradient(x))
+        if is_new and len(self.early) < 4 * len(x) <= 4 * MAX_REMEMBERED:
+            self.early.append(point)
+        return point
 
     def value(self, x: Array) -> float:
         """Return f(x)."""
@@ -156,7 +164,7 @@ class Objective:
     def _flat(self, gradient: Any, x: Array) -> Array:
         if gradient is _RAISED:
             return np.full_like(x, nan)
-        if type(gradient) is not np.ndarray or gradient.dtype != float:
+        if type(gradient) is not np.ndarray or gradient.dtype is not x.dtype:
             self._note_precision(gradient, "jac(x)")
             gradient = float_array(gradient, "jac(x)", allow="anything")
         # A row for a column is harmless, but a transposed matrix would scramble the entries.

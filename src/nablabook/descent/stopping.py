@@ -11,6 +11,7 @@ import numpy as np
 
 from nablabook.arrays import Array
 
+from .bowl import bottom_of_bowl
 from .extremes import peak, top
 from .full_model import full_model
 from .line_search import line_search
@@ -23,7 +24,7 @@ from .sampled_model import sampled_model
 
 MAX_FULL = 500
 MAX_SAMPLES = 1000
-GLANCE = 4096  # entries of a long move, which usually show that it is not short
+EARLY = 1000  # how much longer the last move may be, if a Newton step is to follow
 MAX_STRIKES = 8
 # A sampled model cannot say how much of the error its step leaves. It is taken to be this or more.
 LEFT_BY_SAMPLED_STEP = 0.1
@@ -56,14 +57,14 @@ class Judge:
         the judge may take a full Newton step, that supplies the last digits.
         """
         squared_size = max(squared_size, self.least_squared_size)
-        full = self._affords_full_model()
-        early = 1000 if full and self.may_move and not self.cases else 1
         moves_to_go = min(nit + 1, 2000) / 16  # at the rate that gains seven digits in nit moves
-        short = early * self.tol / moves_to_go
-        most = short**2 * squared_size
-        if len(x) > GLANCE and (first := x[:GLANCE] - old[:GLANCE]).dot(first) > most:
+        short = self.tol / moves_to_go
+        # One entry usually shows that the move is long.
+        if abs(x.item(0) - old.item(0)) > EARLY * short * squared_size**0.5:
             return False
-        if (move := x - old).dot(move) > most:
+        if (full := self._affords_full_model()) and self.may_move and not self.cases:
+            short *= EARLY
+        if (move := x - old).dot(move) > short**2 * squared_size:
             return False
         typical = (squared_size / len(x)) ** 0.5
         uneven = not full and peak(move) > 3 * short * typical
@@ -81,6 +82,9 @@ class Judge:
         `last_gain_at` is the last iterate at which f fell by much.
         """
         objective, undefined = self.objective, self.objective.undefined
+        exact = self.may_move and not objective.differences
+        if exact and (bottom := bottom_of_bowl(objective, point, self.tol)):
+            return Ruling(Status.CONVERGED, bottom)
         steepest = peak(point.gradient)
         if 0 < steepest < VANISHED and steepest < VANISHED * peak(self.start.gradient):
             return Ruling(Status.FLAT, point)
