@@ -22,6 +22,13 @@ def outside_cases(data):
     return module.make_cases
 
 
+def assert_unsure(check, cause):
+    assert check.verdict == "unsure"
+    assert cause in check.message
+    assert not check
+    assert check.mistake is None
+
+
 def has_three_digits(value, exact):
     return bool(abs(np.ravel(value) - np.ravel(exact)).max() <= 1e-3 * abs(exact).max())
 

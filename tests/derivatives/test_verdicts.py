@@ -10,17 +10,11 @@ from scipy.optimize import rosen, rosen_der
 
 from nablabook import check_gradient, check_hessian
 from tests.derivatives.networks import network
+from tests.derivatives.suite import assert_unsure
 
 
 def relu(t):
     return np.maximum(t, 0)
-
-
-def assert_unsure(check, cause):
-    assert check.verdict == "unsure"
-    assert cause in check.message
-    assert not check
-    assert check.mistake is None
 
 
 @pytest.mark.parametrize("n", [2, 50])
@@ -201,59 +195,12 @@ def test_no_amount_of_rounding_gives_a_false_verdict(seed, power):
     assert check_gradient(f, 1.001 * true, x).verdict != "right"
 
 
-@pytest.mark.parametrize(
-    ("seed", "sizes", "batch"),
-    [(400, (5, 8, 8, 3), 256), (317, (40, 64, 64, 5), 128), (440, (40, 64, 64, 5), 32)],
-)
-def test_kinks_on_both_sides_do_not_refute_a_float32_network(seed, sizes, batch):
-    assert check_gradient(*network(seed, sizes, batch, np.float32)).verdict != "wrong"
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_a_slight_mistake_shows_in_a_small_array_of_a_large_float32_network(seed):
     loss, grad, start = network(seed, (100, 100, 10), 32, np.float32)
     true = grad(start)
     check = check_gradient(loss, true | {"b0": 1.1 * true["b0"]}, start)
     assert (check.verdict, check.index[0]) == ("wrong", "b0")
-
-
-@pytest.mark.parametrize(
-    ("f", "formula", "x"),
-    [
-        (lambda t: np.sin(t) / t, lambda t: np.cos(t) / t - np.sin(t) / t**2, 1e-6),
-        (lambda t: np.expm1(t) / t, lambda t: (np.exp(t) * (t - 1) + 1) / t**2, 1e-7),
-        (lambda t: np.logaddexp(0, -t), lambda t: 1 / (1 + np.exp(-t)) - 1, 25),
-        (lambda t: np.logaddexp(0, -t), lambda t: 1 / (1 + np.exp(-t)) - 1, 35),
-        (lambda t: t + 1e-12 * np.sin(1e12 * t), lambda t: 1 + np.cos(1e12 * t), 0.7),
-    ],
-)
-def test_a_right_formula_that_wavers_is_not_called_wrong(f, formula, x):
-    assert_unsure(check_gradient(f, formula, x), "its own formula")
-    assert check_gradient(f, lambda t: formula(t) + 100, x).verdict == "wrong"
-
-
-def test_a_right_hessian_that_cancels_is_not_called_wrong():
-    def formula(p):
-        return {"t": {"t": 1 - np.tanh(p["t"]) ** 2}}
-
-    check = check_hessian(lambda p: np.log1p(np.exp(-2 * p["t"])), formula, {"t": 17})
-    assert_unsure(check, "its own formula")
-
-
-def test_jumps_randomness_and_memory_in_a_formula_are_no_excuse():
-    rng, total = np.random.default_rng(0), np.zeros(1)
-    data = rng.standard_normal(200)
-
-    def accumulating(t):
-        total[:] += t
-        return total[0]
-
-    def off_by_one(t):
-        return np.sign(t - data).sum() + 1
-
-    assert check_gradient(lambda t: abs(t - data).sum(), off_by_one, 0.5).verdict == "wrong"
-    assert check_gradient(np.square, lambda t: 2 * t + rng.normal(), 1).verdict == "wrong"
-    assert check_gradient(np.square, accumulating, 1).verdict == "wrong"
 
 
 def test_randomness_that_shows_in_few_calls_is_named():

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from .claims import Claim, read_claim
-from .doubts import is_random
-from .noise import noise_near
+from .noise import is_random, noise_near
 from .results import Check, Mistake, Verdict
 from .sampling import Sampler, call_at, quiet
 from .tables import require_room
@@ -168,13 +167,12 @@ def _judge(sampler: Sampler, claim: Claim, symmetric: bool) -> Check:
 
 
 def _try(sampler: Sampler, claim: Claim, symmetric: bool) -> Check:
-    order = 2 if claim.name == "Hessian" else 1
     if symmetric:
         sampler.mirror = mirror = sampler.variables.mirror()
-        if order == 2:
+        if claim.order == 2:
             columns = (claim.matrix + claim.matrix[:, mirror]) / 2
             claim = replace(claim, matrix=(columns + columns[mirror]) / 2)
-    return Trial(sampler, noise_near(sampler), claim, order).verdict()
+    return Trial(sampler, noise_near(sampler), claim).verdict()
 
 
 def _second_opinion(free: Check, symmetric: Check) -> Check:

@@ -63,6 +63,10 @@ class Claim:
     misshapen: Check | None
     formula: Callable[..., Any] | None
 
+    @property
+    def order(self) -> int:
+        return 2 if self.name == "Hessian" else 1
+
     def part_at(self, row: int, column: int) -> Part:
         return next(
             p for p in self.parts if row < p.rows.span.stop and column < p.columns.span.stop

@@ -29,13 +29,13 @@ def diagnose(claim: Claim, evidence: Evidence, witness: Witness, variables: Vari
     place = witness.row, witness.column
     for repair in _repairs(claim, evidence, witness, variables):
         excess = evidence.excess(repair.matrix)
-        mends = repair.matrix[place] != claim.matrix[place] and excess.max() <= 1
+        mends = repair.matrix[place] != witness.claimed and excess.max() <= 1
         if mends and (misfit := float(np.sum(excess**2))) < least - 0.2:
             best, least = repair, misfit
         if least <= 0.2:
             break
     path, index = claim.locate(witness.row, witness.column)
-    given, found = _distinguish(claim.matrix[witness.row, witness.column], witness)
+    given, found = _distinguish(witness)
     detail = f"{subscript('claimed', path, index)} is {given}, but should be {found}"
     return Check(
         Verdict.WRONG, f"{best.finding}: {detail}.", best.mistake, path + index, best.factor
@@ -53,13 +53,13 @@ def _repairs(
         yield Repair(Mistake.TRANSPOSED, f"{subject} is transposed", turned)
     yield from _rescaled(matrix, (slice(None), slice(None)), evidence, witness, whole)
     mirror = variables.mirror()
-    hessian, entries = claim.name == "Hessian", np.arange(mirror.size)
+    hessian, entries = claim.order == 2, np.arange(mirror.size)
     halved = np.where(entries == (entries[:, None] if hessian else mirror), matrix, matrix / 2)
     yield Repair(Mistake.SYMMETRIC, "The entries off the diagonal are doubled", halved)
     patched = matrix.copy()
     patched[witness.row, witness.column] = witness.value
     # Any mistake in a lone number is a factor, so only a simple one means something.
-    lone = part.flat_shape == (1, 1) and _is_simple(matrix[witness.row, witness.column], witness)
+    lone = part.flat_shape == (1, 1) and _is_simple(witness)
     if not (lone and part.path):
         finding = f"{whole} is wrong" if matrix.size == 1 else "One entry is wrong"
         yield Repair(Mistake.ENTRY, finding, patched)
@@ -76,9 +76,9 @@ def _repairs(
         yield from _rescaled(matrix, part.place, evidence, witness, subject)
 
 
-def _is_simple(given: float, witness: Witness) -> bool:
+def _is_simple(witness: Witness) -> bool:
     """Say whether the claim is plainly the measurement times or over a whole number."""
-    small, large = sorted([abs(given), abs(witness.value)])
+    small, large = sorted([abs(witness.claimed), abs(witness.value)])
     ratio, doubt = large / small, 3 * witness.error / abs(witness.value) + 1e-6
     return bool(ratio * doubt < 0.05 and abs(ratio - np.rint(ratio)) <= ratio * doubt)
 
@@ -129,8 +129,9 @@ def _extent(claim: Claim, evidence: Evidence) -> str:
     return f"{wrong.sum()} of {wrong.size} entries are wrong{where}"
 
 
-def _distinguish(given: float, witness: Witness) -> tuple[str, str]:
+def _distinguish(witness: Witness) -> tuple[str, str]:
     """Write both numbers with enough digits to tell them apart."""
+    given = witness.claimed
     found = witness.value if abs(witness.value) > witness.error else 0.0
     digits = next((d for d in range(3, 17) if f"{given:.{d}g}" != f"{found:.{d}g}"), 16) + 1
     return f"{given + 0:.{digits}g}", f"{found:.{digits}g}"

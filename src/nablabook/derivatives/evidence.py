@@ -22,9 +22,14 @@ class Witness:
 
     row: int
     column: int
+    claimed: float
     value: float
     error: float
     step: float
+
+    @property
+    def gap(self) -> float:
+        return abs(self.claimed - self.value)
 
 
 @dataclass(frozen=True)

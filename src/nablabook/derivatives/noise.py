@@ -46,6 +46,13 @@ def own_sizes(x: Array) -> Array:
     return sizes if sizes.all() else np.where(x == 0, min(sizes.max() or 1, 1), sizes)
 
 
+def is_random(sampler: Sampler, repeats: int) -> bool:
+    """Call f at x again. Tolerate the last bits, which a sum over threads does not repeat."""
+    centre = sampler.centre
+    allowed = 64 * (SINGLE_EPSILON if is_single(centre) else EPSILON) * abs(centre).max()
+    return not all(abs(sampler(sampler.x.copy()) - centre).max() <= allowed for _ in range(repeats))
+
+
 def noise_near(sampler: Sampler) -> Noise:
     """Measure the noise along a line on which every entry moves, towards zero if it can."""
     x = sampler.x
@@ -80,7 +87,7 @@ def noise_along(line: Line, span: float) -> Noise:
     if not np.isfinite(values).all():
         return Noise(_last_place(centre))
     varies = _changes(values) >= 4
-    grain = np.maximum(_last_place(centre, EPSILON), _grain(values) / 3)
+    grain = np.maximum(_last_place(centre, EPSILON), grain_of(values) / 3)
     if not varies.all():
         grain = np.where(varies, grain, _last_place(centre))
     level = scatter(values)
@@ -97,7 +104,9 @@ def noise_along(line: Line, span: float) -> Noise:
 
 def _look_closer(line: Line, span: float, excess: Array) -> Array:
     """Return the scatter over a span, or closer in where its `excess` is a feature of f."""
-    values, close = line.values((span * NODES).tolist()), span * ZOOM * NODES
+    values = line.values((span * NODES).tolist())
+    # However wide the span, look as closely as a float64 allows.
+    close = math.copysign(min(abs(span), SPAN * line.size or math.inf), span) * ZOOM * NODES
 
     def close_scatter() -> Array:
         return np.nan_to_num(scatter(line.values(close.tolist())))
@@ -109,7 +118,7 @@ def _look_closer(line: Line, span: float, excess: Array) -> Array:
     if not suspect.any():
         return level
     worst = int(np.argmax(np.where(suspect, excess, 0)))
-    slope = (few[-1, worst] - few[0, worst]) / (span * ZOOM * (NODES[-1] - NODES[0]))
+    slope = (few[-1, worst] - few[0, worst]) / (close[-1] - close[0])
     smooth = thrifty and _is_smooth(values[:, worst], level[worst])
     if not smooth and _is_staircase(line, span, worst, slope, level[worst]):
         return level
@@ -142,7 +151,7 @@ def scatter(values: Array) -> Array:
     return np.asarray(np.hypot.reduce(MISFIT @ (values - values[0])) / 2)
 
 
-def _grain(values: Array) -> Array:
+def grain_of(values: Array) -> Array:
     """Return the power of two that divides all values: large after a cast or a cancellation."""
     fractions, exponents = np.frexp(values)
     bits = (fractions * 2.0**53).astype(np.int64)

@@ -129,7 +129,8 @@ class Axis(Line):
 
     def __init__(self, sampler: Sampler, entry: int) -> None:
         self.sampler, self.entry = sampler, entry
-        self.size = abs(sampler.x.item(entry))
+        self.origin: float = sampler.x.item(entry)
+        self.size = abs(self.origin)
         self.known = {}
 
     def evaluate(self, steps: list[float]) -> list[Any]:

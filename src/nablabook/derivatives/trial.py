@@ -32,19 +32,18 @@ class Trial:
     sampler: Sampler
     noise: Noise
     claim: Claim
-    order: int
 
     def verdict(self) -> Check:
         size = self.sampler.x.size
-        if size <= ALWAYS_IN_FULL[self.order]:
+        if size <= ALWAYS_IN_FULL[self.claim.order]:
             return self.in_full()
-        probes = random_probes(self.sampler.x, self.order)
+        probes = random_probes(self.sampler.x, self.claim.order)
         check = self.by_probes(probes)
         if check.verdict is not Verdict.UNSURE:
             return check
-        if size <= AT_NEED_IN_FULL[self.order]:
+        if size <= AT_NEED_IN_FULL[self.claim.order]:
             return self.in_full()
-        if self.order == 2 or check is TIED:
+        if self.claim.order == 2 or check is TIED:
             return check
         # Single entries cross few kinks. They can refute a claim, but cannot confirm the rest.
         spots = spot_probes(self.sampler.variables.blocks, self.claim.matrix)
@@ -53,12 +52,12 @@ class Trial:
 
     def in_full(self) -> Check:
         sampler, matrix = self.sampler, self.claim.matrix
-        if self.order == 1:
+        if self.claim.order == 1:
             table = along_axes(sampler, self.noise, 1)
         else:
             table = second_derivatives(sampler, self.noise)
         evidence = Evidence(table, sampler.x, self.claim.epsilon)
-        if self.order == 1 and is_tied(sampler, self.noise, evidence):
+        if self.claim.order == 1 and is_tied(sampler, self.noise, evidence):
             return TIED
         if self.vanishes(evidence):
             return self.zero()
@@ -68,7 +67,8 @@ class Trial:
         gaps = np.where(excess >= min(excess.max(), 10), evidence.gap(matrix), 0)
         row, column = _first_largest(gaps)
         value, error = table.value[row, column], table.error[row, column]
-        return self.refuted(evidence, Witness(row, column, value, error, table.steps[column]))
+        witness = Witness(row, column, matrix[row, column], value, error, table.steps[column])
+        return self.refuted(evidence, witness)
 
     def by_probes(self, probes: list[list[Array]]) -> Check:
         sampler, matrix = self.sampler, self.claim.matrix
@@ -82,7 +82,7 @@ class Trial:
         (row, column), probe = suspect
         measured = along_probes(sampler, self.noise, [probe])
         alone = replace(evidence, table=measured, probes=[probe], rivals=matrix.size)
-        output = row if self.order == 1 else 0
+        output = row if self.claim.order == 1 else 0
         # Rounding in a float32 claim is relative to its largest entry, which one probe cannot see.
         rounding = 128 * self.claim.epsilon * abs(matrix[np.isfinite(matrix)]).max(initial=0)
         length = math.prod(direction.sum() for direction in probe)
@@ -90,12 +90,17 @@ class Trial:
         refuted = alone.excess(matrix)[output, 0] > 1
         if refuted and not abs(matrix[row, column] - value) <= rounding:
             step = measured.steps[0] * abs(probe[-1][column])
-            return self.refuted(evidence, Witness(row, column, value, abs(error), step))
+            witness = Witness(row, column, matrix[row, column], value, abs(error), step)
+            return self.refuted(evidence, witness)
         return self.unrefuted(evidence)
 
     def refuted(self, evidence: Evidence, witness: Witness) -> Check:
         """Name the mistake, unless the gap at the witness has an innocent cause."""
-        if self.order == 1 and evidence.probes and is_tied(self.sampler, self.noise, evidence):
+        if (
+            self.claim.order == 1
+            and evidence.probes
+            and is_tied(self.sampler, self.noise, evidence)
+        ):
             return TIED
         if cause := excuse(self.sampler, self.noise, self.claim, witness):
             return _unsure(cause)
@@ -107,7 +112,7 @@ class Trial:
         resolution, agrees = evidence.resolution(matrix), evidence.agrees(matrix).all()
         if evidence.probes is not None:
             resolution = resolution.max(axis=0).min(keepdims=True)
-        if agrees and not table.trouble.any() and resolution.max() <= PROMISE[self.order]:
+        if agrees and not table.trouble.any() and resolution.max() <= PROMISE[self.claim.order]:
             return Check(Verdict.RIGHT, f"The {name} agrees with finite differences.")
         single = self.noise.epsilon > EPSILON or self.sampler.narrow
         if (
@@ -120,7 +125,7 @@ class Trial:
                 return Check(Verdict.RIGHT, message)
         elif table.trouble.any():
             return self.troubled(evidence)
-        elif not resolution.max() <= PROMISE[self.order]:
+        elif not resolution.max() <= PROMISE[self.claim.order]:
             return self.too_noisy(evidence, single)
         return _unsure(
             f"The {name} is off by slightly more than the measurement's error: "
@@ -129,7 +134,7 @@ class Trial:
 
     def fits_single(self, evidence: Evidence, resolution: Array) -> bool:
         """In float32, accept a few entries that a nearby kink blurs, as in any ReLU network."""
-        matrix, sharp = self.claim.matrix, resolution <= 10 * PROMISE[self.order]
+        matrix, sharp = self.claim.matrix, resolution <= 10 * PROMISE[self.claim.order]
         close = evidence.gap(matrix).max() <= 0.05 * abs(evidence.predict(matrix)).max()
         return bool(sharp.all() or (sharp.mean() >= 0.5 and resolution.max() <= 0.05 and close))
 
