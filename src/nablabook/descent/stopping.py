@@ -25,6 +25,7 @@ from .sampled_model import sampled_model
 MAX_FULL = 500
 MAX_SAMPLES = 1000
 EARLY = 1000  # how much longer the last move may be, if a Newton step is to follow
+GLANCE = 4096
 MAX_STRIKES = 8
 # A sampled model cannot say how much of the error its step leaves. It is taken to be this or more.
 LEFT_BY_SAMPLED_STEP = 0.1
@@ -59,12 +60,15 @@ class Judge:
         squared_size = max(squared_size, self.least_squared_size)
         moves_to_go = min(nit + 1, 2000) / 16  # at the rate that gains seven digits in nit moves
         short = self.tol / moves_to_go
-        # One entry usually shows that the move is long.
+        # One entry, or the first part of a long vector, usually shows that the move is not short.
         if abs(x.item(0) - old.item(0)) > EARLY * short * squared_size**0.5:
             return False
         if (full := self._affords_full_model()) and self.may_move and not self.cases:
             short *= EARLY
-        if (move := x - old).dot(move) > short**2 * squared_size:
+        most = short**2 * squared_size
+        if len(x) > GLANCE and (first := x[:GLANCE] - old[:GLANCE]).dot(first) > most:
+            return False
+        if (move := x - old).dot(move) > most:
             return False
         typical = (squared_size / len(x)) ** 0.5
         uneven = not full and peak(move) > 3 * short * typical
