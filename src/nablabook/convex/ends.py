@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from nablabook.arrays import Array
 from nablabook.convex.hull import lower_hull
 
@@ -42,10 +40,9 @@ def end_slope(x: Array, fx: Array, rounding: float) -> tuple[float, float]:
 def outskirts_slope(x: Array, fx: Array, rounding: float) -> float:
     """Return the outward slope from which a line supports the outermost samples at the first.
 
-    It errs low by the rounding, and is -inf if no other sample is finite.
+    The values must be finite. It errs low by the rounding, and is -inf for a single sample.
     """
-    finite = np.flatnonzero(fx < np.inf)
-    outer = finite[: 1 + math.ceil(_OUTSKIRTS * (finite.size - 1))]
+    outer = slice(1 + math.ceil(_OUTSKIRTS * (len(x) - 1)))
     inwards = x[outer] if x[0] <= x[-1] else -x[outer]
     corners, heights, _ = lower_hull(inwards, fx[outer])
     return end_slope(corners, heights, rounding)[0]

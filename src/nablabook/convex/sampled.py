@@ -69,7 +69,8 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
         raise ValueError(f'beyond must be "infinite", "linear" or None, but it is {beyond!r}')
     grid, values = _sorted_samples(float_array(x, "x", shape=(None,)), fx)
     wanted = float_array(s, "s")
-    corners, heights, slopes = lower_hull(*_finite_part(grid, values))
+    inside, finite = _finite_part(grid, values)
+    corners, heights, slopes = lower_hull(inside, finite)
 
     flat = wanted.ravel()
     touching = slopes.searchsorted(flat)
@@ -81,7 +82,8 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
 
     if beyond != "infinite":
         rounding = max(_ROUNDING[precision_of(x, "x")], _ROUNDING[precision_of(fx, "fx")])
-        for outwards, end, end_values in ((-flat, grid, values), (flat, grid[::-1], values[::-1])):
+        for outwards, way in ((-flat, 1), (flat, -1)):
+            end, end_values = grid[::way], values[::way]
             if end_values[0] == np.inf:
                 continue
             past = outwards > end_slope(end, end_values, rounding)[1]
@@ -89,7 +91,7 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
                 _require_end_segment(end, end_values)
                 result[past] = np.inf
             elif np.count_nonzero(past):
-                past &= outwards >= outskirts_slope(end, end_values, rounding)
+                past &= outwards >= outskirts_slope(inside[::way], finite[::way], rounding)
                 if past.any():
                     raise _still_climbing(flat[past][0], end[0])
     return result.reshape(wanted.shape)[()]

@@ -167,6 +167,7 @@ def function(op: str, *args: Term) -> Term:
         return ZERO
     if first is ZERO and op in ("exp", "cos", "sin", "arctan"):
         return ONE if op in ("exp", "cos") else ZERO
+    # The branches of abs differ, so only a constant argument can settle it.
     if op in KINKS and not (op == "abs" and first.names):
         test, *branches = _switch(op, args)
         if (value := test.rational) is not None:
