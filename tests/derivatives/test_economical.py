@@ -27,6 +27,28 @@ def test_a_running_gradient_is_accurate_and_cheap_along_a_path(unit, offset, tol
     assert np.all(abs(unit * found - rosen_der(x)) <= unit * grad.error)
 
 
+@pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1, 1), (1e-9, 1), (1e9, 1), (1, 1e9)])
+def test_a_hurried_gradient_saves_calls_and_keeps_three_digits(unit, offset):
+    calls = []
+
+    def f(x):
+        calls.append(1)
+        return offset + rosen(x / unit)
+
+    grad, steps, forward = RunningGradient(f), 120, []
+    grad.hurried = True
+    for k in range(steps):
+        x = 1 + (START - 1) * 0.85**k
+        before = len(calls)
+        miss = abs(unit * grad(unit * x, offset + rosen(x)) - rosen_der(x))
+        if grad.was_forward:
+            forward.append(len(calls) - before)
+            assert miss.max() <= 1e-3 * abs(rosen_der(x)).max()
+    if offset < 1e9:
+        assert forward.count(START.size) > steps / 4
+    assert not (offset and grad.was_forward)
+
+
 def test_a_running_gradient_follows_x_to_the_edge_of_the_domain():
     grad = RunningGradient(lambda x: np.log(x).sum())
     for power in range(0, 30, 3):

@@ -64,6 +64,15 @@ def test_a_curve_of_minimisers_is_a_success(name, jac, method):
 
 @every_search
 @with_and_without_jac
+@pytest.mark.parametrize("name", ["exponential floor", "half-separated classes"])
+def test_a_leap_to_where_the_floor_underflows_is_no_success(name, jac, method):
+    f, x0 = OPEN_VALLEYS[name]
+    for shift in np.random.default_rng(2).uniform(-0.5, 0.5, (12, 2)):
+        assert not run(lambda x: f(x) + 100, x0 + shift, jac, method).success
+
+
+@every_search
+@with_and_without_jac
 def test_a_faint_penalty_closes_a_valley(jac, method):
     assert run(lambda x: half_separated(x) + 1e-8 * x @ x, [0, 0], jac, method).success
 

@@ -15,6 +15,10 @@ from .variables import Variables
 # A good step makes the second difference, or else the first, this many times the noise.
 BEND, RISE = 400.0, 1e9
 ATTEMPTS = 4
+LEAST, MOST = 1024 * EPSILON, 0.01  # a step, as a share of the variable's size
+# A forward difference will do while some first difference is this many times the noise.
+STEEP = 1e7
+MAX_FORWARD_CALLS = 10  # in a row, before the curvatures are measured again
 
 
 class RunningGradient:
@@ -23,6 +27,10 @@ class RunningGradient:
     A call costs about 2n evaluations of `f`, and a few more when the scale of `f` has changed.
     `error` then holds the likely error of each entry. It is a rougher figure than that of
     `gradient`, and too small within a step of a kink.
+
+    While `hurried` is set, calls far from a stationary point take forward differences, for n
+    evaluations. `was_forward` says whether the last call did; `error` is then too small if a
+    curvature has grown since the last central difference.
 
     Examples
     --------
@@ -36,27 +44,55 @@ class RunningGradient:
         self.error: Array = np.zeros(0)
         self._slopes: Array = np.zeros(0)
         self._curvatures: Array = np.zeros(0)
+        self._curvature_bounds: Array = np.zeros(0)
         self._excess_noise, self._measured_at = 0.0, math.nan
+        self.hurried = self.was_forward = False
+        self._forward_calls_left = 0
 
     def __call__(self, x: Array, fx: float | None = None) -> Array:
         """Return the gradient at `x`, given `fx` = f(x) if that is known."""
         sampler = Sampler(self.f, Variables(x), scalar=True, known=fx)
         if self._slopes.size != x.size:
             self._slopes, self._curvatures = np.zeros(x.size), np.zeros(x.size)
+            self._forward_calls_left = 0
         if not np.isfinite(sampler.centre[0]):
             self.error = np.full(x.size, np.inf)
             return np.full(x.size, np.nan)
         with quiet():
             noise = self._noise(sampler)
             reach = max(1e-4 * float(abs(x).max()), 1)
-            found = np.array([self._entry(sampler, i, noise, reach) for i in range(x.size)])
-        self._slopes, self._curvatures, self.error = found.T
+            self.was_forward = self.hurried and self._go_forward(sampler, noise, reach)
+            if not self.was_forward:
+                found = np.array([self._entry(sampler, i, noise, reach) for i in range(x.size)])
+                self._slopes, self._curvatures, self.error = found.T
+                # A curvature that the noise hid may be as large as this.
+                self._curvature_bounds = abs(self._curvatures) + self.error**2 / (4 * noise)
+                self._forward_calls_left = MAX_FORWARD_CALLS
         return np.array(self._slopes)
+
+    def _go_forward(self, sampler: Sampler, noise: float, reach: float) -> bool:
+        """Update the slopes by forward differences, if f is steep enough for them to be right."""
+        if not self._forward_calls_left:
+            return False
+        self._forward_calls_left -= 1
+        steps, size = np.sqrt(BEND * noise / self._curvature_bounds), abs(sampler.x)
+        steps = np.minimum(np.maximum(steps, LEAST * size), MOST * np.maximum(size, reach))
+        steps = (sampler.x + steps) - sampler.x
+        if not abs(steps * self._slopes).max() > 3 * STEEP * noise:
+            return False
+        rises = np.array([sampler.along_axis(i, [t])[0] for i, t in enumerate(steps.tolist())])
+        rises -= sampler.centre[0]
+        if not STEEP * noise < abs(rises).max() < math.inf:
+            return False
+        self._slopes = rises / steps - self._curvatures * steps / 2
+        self.error = 4 * noise / steps + self._curvature_bounds * steps
+        return True
 
     def _noise(self, sampler: Sampler) -> float:
         """Predict the noise from rounding, and measure it again once f has changed greatly."""
         size = abs(float(sampler.centre[0])) + 1e-300
-        rounding = EPSILON * (size + np.nansum(abs(sampler.x * self._slopes)) / sampler.x.size)
+        terms = np.fmax(abs(sampler.x * self._slopes), 0)  # a NaN counts as 0
+        rounding = EPSILON * (size + terms.sum() / terms.size)
         change = 1e2 if self._excess_noise else 1e4
         if not 1 / change < size / self._measured_at < change:
             measured = float(noise_near(sampler).level[0])
@@ -69,7 +105,7 @@ class RunningGradient:
     ) -> tuple[float, float, float]:
         """Return one entry's slope, curvature and error."""
         axis, fx = Axis(sampler, entry), float(sampler.centre[0])
-        least, most = max(1024 * EPSILON * axis.size, 1e-150), 0.01 * max(axis.size, reach)
+        least, most = max(LEAST * axis.size, 1e-150), MOST * max(axis.size, reach)
         step = _best_step(self._slopes[entry], self._curvatures[entry], noise)
         if not step < math.inf:
             step = 1e-6 * (axis.size or 1) if not self.error.size else most

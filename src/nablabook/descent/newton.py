@@ -51,18 +51,17 @@ def downhill_newton_step(H: Array, g: Array) -> Array:
     >>> downhill_newton_step(np.diag([4.0, -1.0]), np.array([4.0, 3.0]))
     array([-1., -3.])
     """
+    from scipy.linalg.lapack import dposv  # slow to import, and no other method needs it
+
+    cholesky, step, failed = dposv(H, -g, lower=True)
+    if not failed and (cholesky.diagonal() ** 2 > LEAST_CURVATURE * H.diagonal()).all():
+        return np.asarray(step)
     if not 0 < abs(H).max() < np.inf:
         return np.zeros_like(g)
     unit = unit_diagonal(H)
-    H, g = H * unit * unit[:, None], g * unit
-    try:
-        if np.linalg.cholesky(H).diagonal().min() ** 2 > LEAST_CURVATURE:
-            return -unit * np.linalg.solve(H, g)
-    except np.linalg.LinAlgError:
-        pass  # some curvature is not positive
-    curvatures, axes = np.linalg.eigh(H)
+    curvatures, axes = np.linalg.eigh(H * unit * unit[:, None])
     curvatures = np.maximum(abs(curvatures), LEAST_CURVATURE**0.5)
-    return np.asarray(-unit * (axes @ (g @ axes / curvatures)))
+    return np.asarray(-unit * (axes @ (g * unit @ axes / curvatures)))
 
 
 def unit_diagonal(H: Array) -> Array:
@@ -101,16 +100,18 @@ def gauss_newton(
     >>> [round(x.item(), 6) for x in islice(path, 4)]
     [1.0, 1.5, 1.416667, 1.414216]
     """
+    r = J = x
 
     def value_and_gradient(x: Array) -> tuple[Array, Array]:
-        r = residual(x)
-        return np.dot(r, r), 2 * np.dot(r, jacobian(x))
+        nonlocal r, J
+        r, J = residual(x), jacobian(x)
+        return np.dot(r, r), 2 * np.dot(r, J)
 
     objective = Objective(value_and_gradient, jac=True)
-    here = objective.at(x)
     while True:
-        yield here.x
-        direction: Any = np.linalg.lstsq(jacobian(here.x), np.negative(residual(here.x)))[0]
+        here = objective.at(x)  # brings r and J to x, unless they are there already
+        yield x
+        direction: Any = np.linalg.lstsq(J, np.negative(r))[0]
         if not (found := line_search(objective, here, direction)):
             return
-        here = found.point
+        x = found.point.x

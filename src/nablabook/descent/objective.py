@@ -103,6 +103,8 @@ class Objective:
         if self._gradient is None:
             if self.differences is not None:
                 self._gradient = self.differences(x, self._value)
+                if self.differences.was_forward:
+                    self._assumed = x
             elif callable(self.jac):
                 self._gradient = self._flat(self._call(self.jac, x, self.njev), x)
             else:
@@ -117,7 +119,9 @@ class Objective:
         self._assumed = point.x
 
     def measured(self, x: Array) -> Point:
-        """Return the same as `at`, but never what was assumed."""
+        """Return the same as `at`, but never what was assumed; and stop hurrying differences."""
+        if self.differences:
+            self.differences.hurried = False
         if x is self._assumed:
             self._x = self._assumed = None
         return self.at(x)

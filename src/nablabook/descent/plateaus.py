@@ -82,5 +82,7 @@ def is_in_open_valley(
     bend = max(objective.value(x + came / 2) - point.value, 0)
     # Stop short of the origin, where a function that ignores the length of x has a jump.
     crosses = start.x.any() and 0 < along(x) < 1 + (0.05 if objective.differences else 1e-6)
-    rise_behind = objective.value(x - (0.97 * along(x) if crosses else 1) * came) - point.value
+    # After a leap, the floor may be level to rounding until as near the origin as the start was.
+    back = along(x) - min(0.03 * along(x), peak(start.x) / peak(came)) if crosses else 1
+    rise_behind = objective.value(x - back * came) - point.value
     return bool(rise_behind > 1e4 * bend + 1e3 * noise)

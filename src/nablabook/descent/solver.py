@@ -55,7 +55,7 @@ def minimize(
         The start, of any shape.
     jac : callable or True, optional
         The gradient, with the shape of `x0`; or True if `f` returns the value and the gradient.
-        Without it, or with SciPy's "2-point" or "3-point", each gradient takes about two calls of
+        Without it, or with SciPy's "2-point" or "3-point", each gradient takes one or two calls of
         `f` for each variable.
     hess : callable, optional
         The Hessian of the flattened variable. Only "newton" uses it.
@@ -98,6 +98,8 @@ def minimize(
     objective = Objective(function(f, "f"), jac, start.shape)
     name = method_name(method, hess, step, momentum)
     rule, searches = build_rule(name, objective, start.size, hess, step, momentum)
+    if objective.differences:
+        objective.differences.hurried = searches and name != "newton"
     path = [start]
     watchers = [path.append] if keep_path else []
     if callback is not None:
