@@ -1,4 +1,4 @@
-"""Derivatives beside numdifftools, and the checkers beside SciPy's."""
+"""Derivatives beside numdifftools, and the checkers beside SciPy's, PyTorch's and JAX's."""
 
 import warnings
 from functools import partial
@@ -9,9 +9,10 @@ from scipy.optimize import approx_fprime, check_grad, rosen, rosen_der, rosen_he
 
 from nablabook import check_gradient, check_hessian, check_jacobian, gradient, hessian, jacobian
 from nablabook.derivatives import RunningGradient, hessian_from_gradient
+from tests.benchmarks import framework_checkers
 from tests.benchmarks.harness import DATA, Row, race
 from tests.derivatives import applied, awkward
-from tests.derivatives.networks import network
+from tests.derivatives.networks import network_case
 from tests.derivatives.suite import MISSING, accuracy, has_three_digits, outside_cases, verdicts
 
 SEEDS = range(1000, 1005)
@@ -102,8 +103,7 @@ def share_row(work, share, *, most=None, least=None, peer=""):
     return Row(work, f"{share:.1%}", peer, target=target, met=bool(met))
 
 
-def quality_rows(label, make_cases):
-    cases = [case for seed in SEEDS for case in make_cases(seed)]
+def quality_rows(label, cases):
     scores = accuracy(cases)
     for key, name, peer, most in [
         ("grad", "gradient", numdifftools.Gradient, 0.01),
@@ -135,24 +135,43 @@ def one_wrong_entry(n):
     return check_gradient(lambda x: np.sin(x).sum(), claimed, x)
 
 
+def verdict_sets(sets):
+    defaults = [{}]
+    for label, cases in sets.items():
+        yield label, cases, defaults
+    for dtype, settings in [
+        (np.float64, defaults),
+        (np.float32, framework_checkers.FLOAT32_SETTINGS),
+    ]:
+        cases = [network_case(seed, (4, 8, 3), 16, dtype) for seed in range(1000, 1020)]
+        yield f"ReLU networks in {dtype.__name__}", cases, settings
+
+
 def rows():
     yield from speed_rows()
     yield from checker_rows()
-    if make_cases := outside_cases(DATA):
-        yield from quality_rows("Standard suite", make_cases)
-    else:
-        yield Row("Standard suite", f"skipped: {MISSING}")
-    yield from quality_rows("Awkward functions", awkward.make_cases)
-    yield from quality_rows("Applied objectives", applied.make_cases)
+    makers = {
+        "Standard suite": outside_cases(DATA),
+        "Awkward functions": awkward.make_cases,
+        "Applied objectives": applied.make_cases,
+    }
+    sets = {}
+    for label, make_cases in makers.items():
+        if make_cases:
+            sets[label] = [case for seed in SEEDS for case in make_cases(seed)]
+            yield from quality_rows(label, sets[label])
+        else:
+            yield Row(label, f"skipped: {MISSING}")
     check = one_wrong_entry(100_000)
     met = check.index == (100_000 // 3,) and check.nfev <= 400
     work = "Calls to locate one wrong entry in 100,000"
     yield Row(work, str(check.nfev), "entry by entry: 100,001", target="≤ 400", met=met)
-    found = [check_gradient(*network(seed, (8, 16, 3), 32, np.float32)) for seed in range(20)]
-    kinds = [check.verdict for check in found]
+    networks = [network_case(seed, (8, 16, 3), 32, np.float32) for seed in range(20)]
+    kinds = [check_gradient(case.f, case.grad, case.x).verdict for case in networks]
     ours = ", ".join(f"{kinds.count(kind)} {kind}" for kind in ("right", "unsure", "wrong"))
     work = "Right gradients of 20 float32 ReLU networks"
     yield Row(work, ours, target="none wrong", met="wrong" not in kinds)
+    yield from framework_checkers.rows(verdict_sets(sets))
 
 
 def tenfold():

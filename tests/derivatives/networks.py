@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tests.derivatives.awkward import Case
+
 
 def network(seed, sizes, batch, dtype=np.float64):
     """Return a cross-entropy loss that computes in `dtype`, its gradient, and parameters."""
@@ -33,3 +35,18 @@ def network(seed, sizes, batch, dtype=np.float64):
         return found
 
     return loss, grad, start
+
+
+def network_case(seed, sizes, batch, dtype):
+    """Return the network as a function of one vector."""
+    loss, grad, start = network(seed, sizes, batch, dtype)
+    ends = np.cumsum([array.size for array in start.values()])
+
+    def flat(arrays):
+        return np.concatenate([arrays[name].ravel() for name in start])
+
+    def f(v):
+        parts = zip(start.items(), np.split(v, ends[:-1]), strict=True)
+        return loss({name: part.reshape(array.shape) for (name, array), part in parts})
+
+    return Case("ReLU network", f, flat(start), flat(grad(start)))
