@@ -201,3 +201,18 @@ def test_a_result_that_cannot_fit_is_refused_at_once():
         hessian(lambda x: pytest.fail("f was called"), np.zeros(10**6))
     with pytest.raises(ValueError, match=r"dense Jacobian.*limit is 25,000,000"):
         jacobian(np.sin, np.zeros(10**6))
+
+
+@pytest.mark.parametrize("outputs", [2, 700, 3000])
+def test_one_awkward_column_among_easy_ones_gets_its_own_step(outputs):
+    A, x = np.random.default_rng(0).standard_normal((outputs, 12)), np.linspace(1, 2, 12)
+    rates = np.where(np.arange(12) == 7, 1e4, 1)
+    assert_covers(jacobian(lambda v: A @ np.sin(rates * v), x), A * rates * np.cos(rates * x), 7)
+
+
+def test_a_hessian_with_more_pairs_than_one_batch_and_an_awkward_one():
+    x = np.linspace(0.5, 1.5, 14)
+    exact = rosen_hess(x)
+    exact[2, 13] = exact[13, 2] = 300.0**2 / 7
+    found = hessian(lambda v: rosen(v) + np.sin(300 * (v[2] - x[2]) * 300 * (v[13] - x[13])) / 7, x)
+    assert_covers(found, exact, 6)

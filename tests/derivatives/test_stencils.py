@@ -36,3 +36,8 @@ def test_several_outputs_give_a_jacobian():
 def test_the_step_must_be_positive():
     with pytest.raises(ValueError, match="h must be positive"):
         stencils.forward_difference(np.sum, [1], 0)
+
+
+def test_an_empty_point_is_refused():
+    with pytest.raises(ValueError, match="x must have at least one entry"):
+        stencils.central_difference(np.sum, [], 0.1)

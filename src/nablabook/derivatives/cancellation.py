@@ -6,7 +6,8 @@ import numpy as np
 
 from .claims import Claim
 from .evidence import Witness
-from .noise import NODES, SPAN, grain_of, is_random, own_sizes, scatter
+from .noise import NODES, SPAN, is_random, own_sizes, scatter
+from .precision import grain_of
 from .sampling import Axis, Sampler
 
 # Terms that cancel are taken to be no larger than this, unless x shows otherwise.

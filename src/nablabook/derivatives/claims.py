@@ -9,7 +9,7 @@ import numpy as np
 
 from nablabook.arrays import Array, float_array, precision_of
 
-from .noise import epsilon_of
+from .precision import epsilon_of
 from .results import Check, Mistake, Verdict
 from .sampling import Sampler
 from .variables import Block, Path, leaves, subscript, unravel

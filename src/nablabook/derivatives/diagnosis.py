@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def diagnose(claim: Claim, evidence: Evidence, witness: Witness, variables: Vari
     best, least = Repair(Mistake.OTHER, _extent(claim, evidence), claim.matrix), np.inf
     place = witness.row, witness.column
     for repair in _repairs(claim, evidence, witness, variables):
-        excess = evidence.excess(repair.matrix)
+        excess = replace(evidence, matrix=repair.matrix).excess()
         mends = repair.matrix[place] != witness.claimed and excess.max() <= 1
         if mends and (misfit := float(np.sum(excess**2))) < least - 0.2:
             best, least = repair, misfit
@@ -109,7 +109,7 @@ def _rescaled(
     wanted = (table.value - evidence.predict(rest))[smooth] * weights
     # The witness, measured alone, can be much sharper than the probes.
     weight = 1 / (witness.error + 3e-8 * abs(witness.value))
-    given = np.append(given, weight * matrix[witness.row, witness.column])
+    given = np.append(given, weight * witness.claimed)
     wanted = np.append(wanted, weight * witness.value)
     factor = float(given @ given / (given @ wanted))
     if abs(wanted).max() > 10 and 0 < abs(factor) < np.inf and abs(factor - 1) > 1e-7:
@@ -123,7 +123,7 @@ def _extent(claim: Claim, evidence: Evidence) -> str:
         return f"The true {claim.name} is zero (does f use its argument?)"
     if evidence.probes is not None:
         return "Several entries are wrong"
-    wrong = evidence.excess(claim.matrix) > 1
+    wrong = evidence.excess() > 1
     names = [subscript("", p.path) for p in claim.parts if p.path and wrong[p.place].any()]
     where = f", in {' and '.join(names)}" if 0 < len(names) <= 4 else ""
     return f"{wrong.sum()} of {wrong.size} entries are wrong{where}"

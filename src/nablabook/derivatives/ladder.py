@@ -25,9 +25,9 @@ def first_level(size: float, order: int) -> int:
     return level_of(FIRST_STEP[order] * max(min(size, 1) or 1, 1e-8 * size, 1e-100))
 
 
-def good_enough(found: Window, order: int, scale: Array) -> NDArray[np.bool_]:
+def good_enough(found: Window, order: int) -> NDArray[np.bool_]:
     """Say where a first window needs no search. A search, once begun, aims ten times higher."""
-    return found.calm & (found.error <= 10 * GOAL[order] * scale)
+    return found.calm & (found.error <= 10 * GOAL[order] * _scales(found))
 
 
 class Ladder:
@@ -50,9 +50,7 @@ class Ladder:
         level = first_level(self.line.size, self.order) if start is None else start
         level = min(max(level, self.lowest), self.highest)
         first = self.visit(level)
-        done = (
-            first.calm if level == self.highest else good_enough(first, self.order, _scales(first))
-        )
+        done = first.calm if level == self.highest else good_enough(first, self.order)
         if done.all():
             self.easy = True
             untroubled = np.zeros(first.value.size, np.int8)
@@ -153,6 +151,7 @@ class Ladder:
 
 def _scales(found: Window) -> Array:
     """Judge an output that does not move by those that do."""
-    if found.scale.size == 1:
-        return found.scale
-    return np.where(found.scale > found.error, found.scale, np.fmax.reduce(found.scale))
+    scale = found.scale
+    if scale.shape[-1] == 1:
+        return scale
+    return np.where(scale > found.error, scale, np.fmax.reduce(scale, axis=-1, keepdims=True))

@@ -5,13 +5,14 @@ randomness. A fast oscillation or a nearby kink is not noise, for a smaller step
 """
 
 import math
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nablabook.arrays import Array
 
+from .precision import epsilon_of, grain_of, is_single, last_place
 from .sampling import EPSILON, SINGLE_EPSILON, Line, Sampler
 
 # Uneven, so that neither rounding nor a periodic function can keep step with them.
@@ -26,6 +27,9 @@ BEND = np.linalg.svd(np.vander(NODES[FEW], 2))[0][:, 2]
 # Wide enough to cross many float32 numbers, and narrow enough for a cubic to fit to rounding.
 SPAN = 2.0**-17
 ZOOM = 2.0**-20
+# A coarsely rounded f is constant over the first spans. The later ones, marked False, are not
+# shares of each entry's own size, but of at least one.
+TRIALS = [(True, SPAN), (True, 2.0**-11), *((False, span) for span in (SPAN, 2.0**-11, 0.02, 0.4))]
 
 
 @dataclass(frozen=True)
@@ -56,24 +60,24 @@ def is_random(sampler: Sampler, repeats: int) -> bool:
 def noise_near(sampler: Sampler) -> Noise:
     """Measure the noise along a line on which every entry moves, towards zero if it can."""
     x = sampler.x
-    golden = 0.6180339887498949 * np.arange(1, x.size + 1) % 1
-    shares = np.where(x > 0, -1, 1) * (0.25 + 0.75 * golden)
-    own, wide = own_sizes(x), np.maximum(abs(x), 1)
-    # A coarsely rounded f is constant over the first spans.
-    trials = [(own, SPAN), (own, 2.0**-11), *((wide, s) for s in (SPAN, 2.0**-11, 0.02, 0.4))]
-    for sizes, span in trials:
-        line = Line(sampler, shares * sizes)
-        if (line.values([span * NODES[-1]]) != sampler.centre).any():
-            values = line.values((span * NODES).tolist())
-            if _changes(values).max() >= 4:
-                # The more entries rest on this figure, the more samples it deserves.
-                spans = [span, 0.7 * span, 0.45 * span][: 1 + (x.size > 10) + (x.size > 30)]
-                found = [noise_along(line, each) for each in spans]
-                noise = Noise(reduce(np.maximum, (n.level for n in found)), found[0].epsilon)
-                if sampler.thrifty and sizes is own:
-                    return replace(noise, reach=span * _spans_in_reach(values, noise.level))
-                return noise
-    return Noise(_last_place(sampler.centre), epsilon_of(sampler.centre))
+    golden = 0.6180339887498949 * np.arange(1.0, x.size + 1) % 1.0
+    shares = np.where(x > 0, -1.0, 1.0) * (0.25 + 0.75 * golden)
+    for own, span in TRIALS:
+        line = Line(sampler, shares * (own_sizes(x) if own else np.maximum(abs(x), 1)))
+        steps = (span * NODES).tolist()
+        if not np.count_nonzero(line.value(steps[-1]) != sampler.centre):
+            continue
+        values = line.values(steps)
+        if np.count_nonzero(_varies(values)):
+            noise = noise_along(line, span)
+            level, reach = noise.level, math.inf
+            # The more entries rest on this figure, the more samples it deserves.
+            for share in (0.7, 0.45)[: (x.size > 10) + (x.size > 30)]:
+                level = np.maximum(level, noise_along(line, share * span).level)
+            if sampler.thrifty and own:
+                reach = span * _spans_in_reach(values, level)
+            return Noise(level, noise.epsilon, reach)
+    return Noise(last_place(sampler.centre), epsilon_of(sampler.centre))
 
 
 def noise_along(line: Line, span: float) -> Noise:
@@ -82,23 +86,24 @@ def noise_along(line: Line, span: float) -> Noise:
     for trial in (span, -span, span * 2**-10, span * ZOOM):
         values = line.values((trial * NODES).tolist())
         # Where f soars, its rounding says nothing of that at x.
-        if abs(values).max() <= 1000 * abs(values[0]).max() < np.inf:
+        highest = (heights := abs(values)).max()
+        if highest <= 1000 * heights[0].max() < np.inf:
             break
-    if not np.isfinite(values).all():
-        return Noise(_last_place(centre))
-    varies = _changes(values) >= 4
-    grain = np.maximum(_last_place(centre, EPSILON), grain_of(values) / 3)
+    if not highest < np.inf:
+        return Noise(last_place(centre))
+    varies = _varies(values)
+    grain = np.maximum(last_place(centre, EPSILON), grain_of(values) / 3)
     if not varies.all():
-        grain = np.where(varies, grain, _last_place(centre))
+        grain = np.where(varies, grain, last_place(centre))
     level = scatter(values)
     suspect = level > 32 * grain
-    if line.sampler.thrifty:
+    if line.sampler.thrifty and np.count_nonzero(suspect):
         # Rounding the points themselves causes this much, however closely one looks.
         suspect &= level > EPSILON / 4 * line.size * abs((values[-1] - values[0]) / trial)
-    if suspect.any():
+    if np.count_nonzero(suspect):
         level = _look_closer(line, trial, np.where(suspect, level / grain, 0))
     # A cancellation also leaves few bits, but usually gains more further out.
-    single = varies.any() and is_single(values) and is_single(line.values([1000 * trial]))
+    single = is_single(values) and varies.any() and is_single(line.values([1000 * trial]))
     return Noise(np.maximum(1.25 * level, grain), SINGLE_EPSILON if single else EPSILON)
 
 
@@ -126,36 +131,14 @@ def _look_closer(line: Line, span: float, excess: Array) -> Array:
     return np.where(suspect & (level > 8 * finer), finer, level)
 
 
-def is_single(values: Array) -> bool:
-    """Say whether float32 holds these values exactly."""
-    return not (abs(values.astype(np.float32) - values) > 0).any()
-
-
-def epsilon_of(values: Array) -> float:
-    """Recognise float32 results, also after they were widened or turned into a list."""
-    # Small integers and halves are float32 numbers too, but they end in zero bits.
-    widened = is_single(values) and (values.astype(np.float32).view(np.uint32) & 0xFF).any()
-    return SINGLE_EPSILON if widened else EPSILON
-
-
-def _changes(values: Array) -> Array:
-    return np.asarray((values[1:] != values[:-1]).sum(axis=0))
-
-
-def _last_place(values: Array, epsilon: float | None = None) -> Array:
-    return np.maximum((epsilon or epsilon_of(values)) / 2 * abs(values), 1e-300)
+def _varies(values: Array) -> NDArray[np.bool_]:
+    """Find the outputs that change between most of the nodes."""
+    return np.asarray((values[1:] != values[:-1]).sum(axis=0) >= 4)
 
 
 def scatter(values: Array) -> Array:
     """Return how far values taken at the nodes stray from a cubic."""
     return np.asarray(np.hypot.reduce(MISFIT @ (values - values[0])) / 2)
-
-
-def grain_of(values: Array) -> Array:
-    """Return the power of two that divides all values: large after a cast or a cancellation."""
-    fractions, exponents = np.frexp(values)
-    bits = (fractions * 2.0**53).astype(np.int64)
-    return np.asarray(np.where(bits, np.ldexp(bits & -bits, exponents - 53), np.inf).min(axis=0))
 
 
 def _spans_in_reach(values: Array, level: Array) -> float:

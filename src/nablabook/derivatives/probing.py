@@ -6,7 +6,7 @@ import numpy as np
 
 from nablabook.arrays import Array
 
-from .choice import Slope, Trouble
+from .choice import Slope
 from .evidence import ERRORS_TO_REFUTE, Evidence, contract
 from .noise import Noise, own_sizes
 from .sampling import Line, Sampler
@@ -71,17 +71,16 @@ def along_probes(sampler: Sampler, noise: Noise, probes: list[list[Array]]) -> T
 
 
 def find_suspect(
-    sampler: Sampler, noise: Noise, evidence: Evidence, matrix: Array
+    sampler: Sampler, noise: Noise, evidence: Evidence
 ) -> tuple[tuple[int, int], list[Array]] | None:
     """Follow the plainest disagreement to one entry. Return it, and the probe that isolates it."""
     assert evidence.probes is not None
-    table = evidence.table
+    table, matrix = evidence.table, evidence.matrix
     if not np.isfinite(matrix).all():
         entry = divmod(int(np.argmin(np.isfinite(matrix))), matrix.shape[1])
         sides = zip(evidence.probes[0][::-1], entry[::-1], strict=False)
         return entry, [_restrict(direction, k, k + 1) for direction, k in sides][::-1]
-    allowed = ERRORS_TO_REFUTE * table.error + 1e-4 * evidence.slack(matrix)
-    excess = np.where(table.trouble == Trouble.NONE, evidence.gap(matrix) / allowed, 0)
+    excess = evidence.gap_over(ERRORS_TO_REFUTE * table.error + 1e-4 * evidence.slack)
     output, column = np.unravel_index(np.argmax(excess), excess.shape)
     if not excess[output, column] > 1:
         return None

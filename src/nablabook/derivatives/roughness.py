@@ -38,6 +38,12 @@ def fits_closer_in(axis: Axis, witness: Witness, order: int) -> bool:
 
     def sides_with_claim(width: float) -> bool:
         steps = (axis.origin + width * BOTH_SIDES) - axis.origin
+        # The two outermost points rule out most widths.
+        ends = steps[[NODES.size - 1, -1]]
+        outer = axis.values(ends.tolist())[:, output] - centre
+        glimpse = (outer / ends**order).sum() * order / 2
+        if not abs(glimpse - witness.claimed) < 0.85 * witness.gap:
+            return False
         rises = order * (axis.values(steps.tolist())[:, output] - centre) / width**order
         # A few treads of rounding can lean either way.
         if not (np.isfinite(rises).all() and np.unique(rises).size > 6):
@@ -56,29 +62,25 @@ def fits_closer_in(axis: Axis, witness: Witness, order: int) -> bool:
 
 def is_staircase(axis: Axis, noise: Noise, witness: Witness) -> bool:
     """Say whether f moves in steps, so that the claim and the measurement can both be right."""
-    return _fits_tread(axis, noise, witness.row, witness.claimed) or _fits_trend(
-        axis, noise, witness
-    )
+    return _fits_tread(axis, noise, witness) or _fits_trend(axis, noise, witness)
 
 
 def _fits_trend(axis: Axis, noise: Noise, witness: Witness) -> bool:
     """Say whether the measurement followed one tread of a staircase, and the claim its trend."""
-    top = level_of(max(axis.size, 1))
+    top, output = level_of(max(axis.size, 1)), witness.row
     for level in range(max(first_level(axis.size, 1) - 6, top - 30), top, 3):
         trend = window(axis, level, stencil(1), noise)
-        if (
-            abs(trend.value[witness.row] - witness.claimed) + trend.error[witness.row]
-            < witness.gap / 3
-        ):
+        if abs(trend.value[output] - witness.claimed) + trend.error[output] < witness.gap / 3:
             if noise.epsilon > EPSILON:
                 return True
-            coarse = noise_along(axis, step(level)).level[witness.row]
-            return bool(coarse > 2 * noise.level[witness.row])
+            coarse = noise_along(axis, step(level)).level[output]
+            return bool(coarse > 2 * noise.level[output])
     return False
 
 
-def _fits_tread(axis: Axis, noise: Noise, output: int, claimed: float) -> bool:
+def _fits_tread(axis: Axis, noise: Noise, witness: Witness) -> bool:
     """Say whether f is a staircase so coarse that a single tread can be seen."""
+    output, claimed = witness.row, witness.claimed
     tread = window(axis, level_of(1e-3 * (min(axis.size, 1) or 1)), stencil(1), noise)
     if tread.scale[output] == 0 and claimed != 0:
         return _ends_in_jump(axis, output)

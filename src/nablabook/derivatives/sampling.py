@@ -113,14 +113,18 @@ class Line:
     def values(self, steps: list[float]) -> Array:
         """Return a row of outputs for each step."""
         known = self.known
-        new = [t for t in steps if t not in known]
-        known.update(zip(new, self.evaluate(new), strict=True))
+        if new := [t for t in steps if t not in known]:
+            known.update(zip(new, self.evaluate(new), strict=True))
         return np.array([known[t] for t in steps]).reshape(len(steps), -1)
 
-    def is_undefined(self, t: float) -> bool:
+    def value(self, t: float) -> Any:
+        """Return what the sampler gives for one step."""
         if t not in self.known:
             (self.known[t],) = self.evaluate([t])
-        value = self.known[t]
+        return self.known[t]
+
+    def is_undefined(self, t: float) -> bool:
+        value = self.value(t)
         return not (math.isfinite(value) if isinstance(value, float) else np.isfinite(value).any())
 
 
@@ -135,6 +139,25 @@ class Axis(Line):
 
     def evaluate(self, steps: list[float]) -> list[Any]:
         return self.sampler.along_axis(self.entry, steps)
+
+
+class Diagonal(Line):
+    """The line on which two entries of x move, each at its own rate."""
+
+    def __init__(self, sampler: Sampler, entries: tuple[int, int], rates: list[float]) -> None:
+        self.sampler = sampler
+        self.moves = [(k, sampler.x.item(k), rates[k]) for k in entries]
+        self.size = max(abs(origin / rate) for _, origin, rate in self.moves)
+        self.known = {}
+
+    def evaluate(self, steps: list[float]) -> list[Any]:
+        sampler, values = self.sampler, []
+        (i, x_i, rate_i), (j, x_j, rate_j) = self.moves
+        for t in steps:
+            point = sampler.x.copy()
+            point[i], point[j] = x_i + t * rate_i, x_j + t * rate_j
+            values.append(sampler(point))
+        return values
 
 
 @contextmanager

@@ -74,6 +74,8 @@ def _at(f: Callable[[Array], Any], point: Array) -> Array:
 
 
 def _for_each_move(difference: Callable[[Array], Array], point: Array, h: float) -> Array:
+    if point.size == 0:
+        raise ValueError("x must have at least one entry, but it is empty")
     columns = []
     for index in np.ndindex(point.shape):
         move = np.zeros(point.shape)

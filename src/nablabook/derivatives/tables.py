@@ -1,8 +1,9 @@
 """Fill whole tables of first or second derivatives, one line at a time."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -13,12 +14,13 @@ from nablabook.arrays import Array
 from .choice import Slope
 from .ladder import first_level, good_enough
 from .noise import Noise
-from .sampling import Axis, Line, Sampler
+from .sampling import Axis, Diagonal, Line, Sampler
 from .slopes import differentiate
 from .windows import assess, exact_steps, level_of, stencil, step
 
 MOST_ENTRIES = 25_000_000
-BATCH = 64
+# So many lines are judged at once, unless they would have more outputs than this in all.
+BATCH, BATCH_VALUES = 64, 2048
 GUIDES = 4
 
 
@@ -65,25 +67,25 @@ def along_axes(sampler: Sampler, noise: Noise, order: int) -> Table:
     """Differentiate along each entry of x, starting at the level that suited one of like size."""
     table, count = Table.blank(sampler.centre.size, sampler.x.size), sampler.x.size
     guides: deque[Slope] = deque(maxlen=GUIDES if sampler.thrifty else 1)
+    most = min(BATCH, BATCH_VALUES // sampler.centre.size)
     done, easy = 0, False
     while done < count:
-        batch = easy and sampler.single_output and count - done > 1
         # Early batches are short, so that later ones start from a better guide.
-        end = done + (min(4 * done, BATCH) if batch else 1)
-        axes = [Axis(sampler, k) for k in range(done, min(end, count))]
-        done += len(axes)
+        length = max(min(4 * done, most, count - done), 1) if easy else 1
+        axes = [Axis(sampler, k) for k in range(done, done + length)]
         starts = [_start(axis.size, guides, order) for axis in axes]
         # The first entry has no guide, but measuring the noise may have shown that f bends soon.
-        if done == 1 and 0 < (reach := noise.reach * axes[0].size) < step(starts[0] - 4):
+        if done == 0 and 0 < (reach := noise.reach * axes[0].size) < step(starts[0] - 4):
             starts = [level_of(reach)]
-        hard = _enter_easy(table, axes, starts, noise, order) if batch else [0]
-        easy = 4 * len(hard) < len(axes)
+        hard = _enter_easy(table, done, axes, starts, noise, order) if length > 1 else [0]
+        easy = 4 * len(hard) < length
         for k in hard:
             slope = differentiate(axes[k], order, noise, starts[k])
-            table.enter(axes[k].entry, slope)
+            table.enter(done + k, slope)
             easy |= slope.level == starts[k]
             if (abs(slope.value) > 100 * slope.error).any():
                 guides.appendleft(slope)
+        done += length
     return table
 
 
@@ -97,40 +99,54 @@ def _start(size: float, guides: Iterable[Slope], order: int) -> int:
 
 
 def _enter_easy(
-    table: Table, axes: list[Axis], levels: list[int], noise: Noise, order: int
+    table: Table,
+    first: int,
+    lines: Sequence[Line],
+    levels: list[int],
+    noise: Noise,
+    order: int,
+    *,
+    climb: bool = True,
 ) -> list[int]:
-    """Judge the first windows of many axes at once, and return those that need a search."""
-    place, sampler = slice(axes[0].entry, axes[-1].entry + 1), axes[0].sampler
-    shape = stencil(order)
-    steps = [exact_steps(level, shape, axis.size) for axis, level in zip(axes, levels, strict=True)]
-    values = [axis.evaluate(row) for axis, row in zip(axes, steps, strict=True)]
-    columns, sizes = np.array(steps).T, abs(sampler.x[place])
-    found = assess(np.array(values).T, sampler.centre, columns, sizes, shape, noise)
-    table.value[:, place], table.error[:, place] = found.value, found.error
-    table.change[:, place], table.sizes[place] = found.change, sizes
-    table.levels[place], table.steps[place] = levels, columns[0]
-    hard: list[int] = np.flatnonzero(~good_enough(found, order, found.scale)).tolist()
+    """Enter the first windows of many lines from a column on, and list those that need a search."""
+    shape, sampler = stencil(order), lines[0].sampler
+    place, sizes = slice(first, first + len(lines)), [line.size for line in lines]
+    steps = [exact_steps(level, shape, size) for level, size in zip(levels, sizes, strict=True)]
+    values = [line.evaluate(row) for line, row in zip(lines, steps, strict=True)]
+    table.sizes[place], table.levels[place] = sizes, levels
+    heights = np.array(values).reshape(len(lines), -1, sampler.centre.size).swapaxes(0, 1)
+    widths = np.array(steps).T[:, :, None]
+    found = assess(heights, sampler.centre, widths, table.sizes[place, None], shape, noise)
+    table.value[:, place], table.error[:, place] = found.value.T, found.error.T
+    table.change[:, place], table.steps[place] = found.change.T, widths[0, :, 0]
+    done = good_enough(found, order) if climb else found.calm
+    hard: list[int] = np.flatnonzero(~done.all(axis=1)).tolist()
     for k in hard:
-        axes[k].known.update(zip(steps[k], values[k], strict=True))
+        lines[k].known.update(zip(steps[k], values[k], strict=True))
     return hard
 
 
 def second_derivatives(sampler: Sampler, noise: Noise) -> Table:
     """Fill the Hessian: along h_i e_i + h_j e_j, what the diagonal leaves is 2 h_i h_j H_ij."""
-    axes = along_axes(sampler, noise, 2)
-    pure, pure_error, steps = axes.value[0], axes.error[0], axes.steps
-    value, error = np.diag(pure), np.diag(pure_error)
-    trouble = np.maximum.outer(axes.trouble[0], axes.trouble[0])
+    axes, count = along_axes(sampler, noise, 2), sampler.x.size
+    value, error = np.diag(axes.value[0]), np.diag(axes.error[0])
+    trouble = np.maximum(axes.trouble, axes.trouble.T)
     # At level zero, a line through these moves takes the steps that suited the diagonal.
-    moves = steps / step(0)
-    for i in range(steps.size):
-        for j in range(i):
-            pair = [i, j]
-            direction = np.zeros(steps.size)
-            direction[pair] = moves[pair]
-            mixed = differentiate(Line(sampler, direction), 2, noise, 0, climb=False)
-            area, squares = 2 * moves[i] * moves[j], moves[pair] ** 2
-            value[i, j] = value[j, i] = (mixed.value[0] - pure[pair] @ squares) / area
-            error[i, j] = error[j, i] = (mixed.error[0] + pure_error[pair] @ squares) / abs(area)
-            trouble[i, j] = trouble[j, i] = max(trouble[i, j], mixed.trouble[0])
+    moves = axes.steps / step(0)
+    bends, doubts = axes.value[0] * moves**2, axes.error[0] * moves**2
+    rates, remaining = moves.tolist(), ((i, j) for i in range(count) for j in range(i))
+    while pairs := list(islice(remaining, BATCH)):
+        mixed = _along_diagonals([Diagonal(sampler, pair, rates) for pair in pairs], noise)
+        i, j = np.array(pairs).T
+        area = 2 * moves[i] * moves[j]
+        value[i, j] = value[j, i] = (mixed.value[0] - (bends[i] + bends[j])) / area
+        error[i, j] = error[j, i] = (mixed.error[0] + (doubts[i] + doubts[j])) / abs(area)
+        trouble[i, j] = trouble[j, i] = np.maximum(trouble[i, j], mixed.trouble[0])
     return replace(axes, value=value, error=error, change=np.diag(axes.change[0]), trouble=trouble)
+
+
+def _along_diagonals(lines: list[Diagonal], noise: Noise) -> Table:
+    table = Table.blank(1, len(lines))
+    for k in _enter_easy(table, 0, lines, [0] * len(lines), noise, 2, climb=False):
+        table.enter(k, differentiate(lines[k], 2, noise, 0, climb=False))
+    return table

@@ -56,15 +56,15 @@ class Trial:
             table = along_axes(sampler, self.noise, 1)
         else:
             table = second_derivatives(sampler, self.noise)
-        evidence = Evidence(table, sampler.x, self.claim.epsilon)
+        evidence = Evidence(matrix, table, sampler.x, self.claim.epsilon)
         if self.claim.order == 1 and is_tied(sampler, self.noise, evidence):
             return TIED
         if self.vanishes(evidence):
             return self.zero()
-        excess = evidence.excess(matrix)
+        excess = evidence.excess()
         if not excess.max() > 1:
             return self.unrefuted(evidence)
-        gaps = np.where(excess >= min(excess.max(), 10), evidence.gap(matrix), 0)
+        gaps = np.where(excess >= min(excess.max(), 10), evidence.gap, 0)
         row, column = _first_largest(gaps)
         value, error = table.value[row, column], table.error[row, column]
         witness = Witness(row, column, matrix[row, column], value, error, table.steps[column])
@@ -73,10 +73,10 @@ class Trial:
     def by_probes(self, probes: list[list[Array]]) -> Check:
         sampler, matrix = self.sampler, self.claim.matrix
         table = along_probes(sampler, self.noise, probes)
-        evidence = Evidence(table, sampler.x, self.claim.epsilon, probes)
+        evidence = Evidence(matrix, table, sampler.x, self.claim.epsilon, probes)
         if self.vanishes(evidence):
             return self.zero()
-        suspect = find_suspect(sampler, self.noise, evidence, matrix)
+        suspect = find_suspect(sampler, self.noise, evidence)
         if suspect is None:
             return self.unrefuted(evidence)
         (row, column), probe = suspect
@@ -84,10 +84,10 @@ class Trial:
         alone = replace(evidence, table=measured, probes=[probe], rivals=matrix.size)
         output = row if self.claim.order == 1 else 0
         # Rounding in a float32 claim is relative to its largest entry, which one probe cannot see.
-        rounding = 128 * self.claim.epsilon * abs(matrix[np.isfinite(matrix)]).max(initial=0)
+        rounding = 128 * self.claim.epsilon * evidence.top
         length = math.prod(direction.sum() for direction in probe)
         value, error = measured.value[output, 0] / length, measured.error[output, 0] / length
-        refuted = alone.excess(matrix)[output, 0] > 1
+        refuted = alone.excess()[output, 0] > 1
         if refuted and not abs(matrix[row, column] - value) <= rounding:
             step = measured.steps[0] * abs(probe[-1][column])
             witness = Witness(row, column, matrix[row, column], value, abs(error), step)
@@ -108,8 +108,8 @@ class Trial:
 
     def unrefuted(self, evidence: Evidence) -> Check:
         """Choose between "right" and "unsure" for a claim with no entry known to be wrong."""
-        table, matrix, name = evidence.table, self.claim.matrix, self.claim.name
-        resolution, agrees = evidence.resolution(matrix), evidence.agrees(matrix).all()
+        table, name = evidence.table, self.claim.name
+        resolution, agrees = evidence.resolution(), evidence.agrees()
         if evidence.probes is not None:
             resolution = resolution.max(axis=0).min(keepdims=True)
         if agrees and not table.trouble.any() and resolution.max() <= PROMISE[self.claim.order]:
@@ -135,7 +135,7 @@ class Trial:
     def fits_single(self, evidence: Evidence, resolution: Array) -> bool:
         """In float32, accept a few entries that a nearby kink blurs, as in any ReLU network."""
         matrix, sharp = self.claim.matrix, resolution <= 10 * PROMISE[self.claim.order]
-        close = evidence.gap(matrix).max() <= 0.05 * abs(evidence.predict(matrix)).max()
+        close = evidence.gap.max() <= 0.05 * abs(evidence.predict(matrix)).max()
         return bool(sharp.all() or (sharp.mean() >= 0.5 and resolution.max() <= 0.05 and close))
 
     def too_noisy(self, evidence: Evidence, single: bool) -> Check:
@@ -151,10 +151,10 @@ class Trial:
         """Say whether f is flat as far as rounding shows, and the claim is rounding residue."""
         table, scale = evidence.table, self.noise.epsilon / EPSILON
         return bool(
-            abs(self.claim.matrix).max() <= 1e-13 * scale
-            and (abs(table.value) <= 2 * table.error).all()
+            (abs(table.value) <= 2 * table.error).all()
+            and abs(self.claim.matrix).max() <= 1e-13 * scale
             and table.error.max() <= min(1e-8 * scale, 1e-4)
-            and not (table.trouble.any() or (evidence.change().any() and self.claim.matrix.any()))
+            and not (table.trouble.any() or (evidence.change.any() and self.claim.matrix.any()))
         )
 
     def zero(self) -> Check:

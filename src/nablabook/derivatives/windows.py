@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from nablabook.arrays import Array
 
-from .noise import Noise, is_single
+from .noise import Noise
+from .precision import is_single
 from .sampling import EPSILON, Line
 
 # With a ratio of exactly two, rounding errors repeat from step to step and pass for agreement.
@@ -128,9 +129,9 @@ def window(line: Line, level: int, shape: Stencil, noise: Noise) -> Window:
 def assess(
     values: Array, centre: Array, steps: Array, size: Any, shape: Stencil, noise: Noise
 ) -> Window:
-    """Judge each column of `values`: the outputs on one line, or one output on several lines."""
+    """Judge `values`, whose axes are the steps, the lines if there are several, and the outputs."""
     rises, top = values - centre, abs(steps[0])
-    parts = shape.weights @ (rises / steps)
+    parts = (shape.weights @ (rises / steps).reshape(len(steps), -1)).reshape(-1, *values.shape[1:])
     if shape.order == 2:
         parts /= top
     sizes = abs(parts)

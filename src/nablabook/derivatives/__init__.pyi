@@ -1,0 +1,13 @@
+from .checks import check_gradient as check_gradient
+from .checks import check_hessian as check_hessian
+from .checks import check_jacobian as check_jacobian
+from .economical import RunningGradient as RunningGradient
+from .economical import gradient_change as gradient_change
+from .economical import hessian_from_gradient as hessian_from_gradient
+from .estimates import gradient as gradient
+from .estimates import hessian as hessian
+from .estimates import jacobian as jacobian
+from .results import Check as Check
+from .results import Estimate as Estimate
+from .results import Mistake as Mistake
+from .results import Verdict as Verdict
