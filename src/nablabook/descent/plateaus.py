@@ -14,7 +14,7 @@ from .objective import ROUNDINGS, Objective, Point
 
 SWAMPED = 1e-12
 SETTLING_STEPS = 30
-LONG_DRIFT = 0.03
+LONG_DRIFT, LEAP = 0.03, 0.99
 USUAL_SHARE = 0.1  # of its estimate, that the error of a difference really reaches
 
 
@@ -50,9 +50,12 @@ def is_in_open_valley(
     lower ahead, and is no higher behind than ahead.
     """
     x, size, level = point.x, model.size, model.level
-    # A sample of the Hessian misses the floor, but a long drift for little gain gives it away.
-    if not model.solve and peak((drift := x - last_gain_at) / model.reach) > LONG_DRIFT:
-        level = [drift]
+    # A sample of the Hessian misses the floor, and after a leap the probes of a full one are wider
+    # than the valley. A long drift for little gain gives the floor away.
+    if level or not model.solve:
+        drift = x - last_gain_at
+        if peak(drift / model.reach) > (LEAP if model.solve else LONG_DRIFT):
+            level = [drift]
     if not level or (gained := start.value - point.value) <= 0:
         return False
     if abs(objective.value(2 * x - start.x) - point.value) < LOOSE**3 * gained:
