@@ -8,10 +8,10 @@ from .claims import Claim
 from .evidence import Witness
 from .noise import NODES, SPAN, is_random, own_sizes, scatter
 from .precision import grain_of
-from .sampling import Axis, Sampler
+from .sampling import EPSILON, Axis, Sampler
 
 # Terms that cancel are taken to be no larger than this, unless x shows otherwise.
-LARGEST_TERM = 100
+LARGEST_TERM = 1e4
 
 
 def may_have_cancelled(sampler: Sampler, claim: Claim, witness: Witness) -> bool:
@@ -31,7 +31,7 @@ def _has_few_bits(witness: Witness) -> bool:
     So do whole numbers and means of signs, but their last place is larger.
     """
     grain = grain_of(np.array([witness.claimed]))
-    return bool(witness.gap / 4 <= grain <= max(2.0**-30, 2.0**-10 * min(abs(witness.claimed), 1)))
+    return bool(witness.gap / 4 <= grain <= max(2.0**-20, 2.0**-10 * min(abs(witness.claimed), 1)))
 
 
 def _is_residue(axis: Axis, output: int, claim: Claim, witness: Witness) -> bool:
@@ -43,9 +43,10 @@ def _is_residue(axis: Axis, output: int, claim: Claim, witness: Witness) -> bool
         return False
     steps = np.copysign([0.125, 0.5], axis.origin) - axis.origin
     near, far = axis.values(steps.tolist())[:, output]
-    last_place = claim.epsilon * abs((far - near) / (steps[1] - steps[0]))
-    too_fine = 0 < abs(witness.claimed) < last_place / 1000
-    return bool(witness.gap <= 64 * last_place < np.inf and not too_fine)
+    terms = abs((far - near) / (steps[1] - steps[0]))
+    # Digits far below their last place rule that out, unless most of the value is gone.
+    too_fine = abs(witness.value) / 10 < abs(witness.claimed) < EPSILON * terms / 1000
+    return bool(witness.gap <= 64 * claim.epsilon * terms < np.inf and not too_fine)
 
 
 def _divides_by_little(axis: Axis, output: int, claim: Claim, witness: Witness) -> bool:
@@ -53,7 +54,8 @@ def _divides_by_little(axis: Axis, output: int, claim: Claim, witness: Witness) 
     sampler, size = axis.sampler, np.float64(axis.size)
     if not 0 < 10 * size < abs(witness.step):
         return False
-    height = abs(sampler.centre[output])
+    # A claim of zero has no bits to show the size of its terms, so suppose the usual 1 / x.
+    height = max(abs(sampler.centre[output]), witness.claimed == 0)
     lost = 8 * claim.epsilon / size**claim.order
     if np.isfinite(sampler(np.where(abs(sampler.x) < abs(witness.step), 0, sampler.x))).all():
         # Nothing shows that f divides by x, so only a small gap is put down to that.
