@@ -40,7 +40,7 @@ def test_a_drift_along_twin_columns_does_not_pass_for_an_optimum_of_zero(seed):
     assert fit.dual().solve().fun == pytest.approx(-(nnls(X, y)[1] ** 2))
 
 
-@pytest.mark.parametrize("seed", [9, 12, 31])
+@pytest.mark.parametrize("seed", [9, 12, 17, 31, 51])
 def test_nor_does_a_drift_out_to_far_bounds(seed):
     rng = np.random.default_rng(seed)
     groups = np.eye(4)[rng.integers(0, 4, 60)]

@@ -105,6 +105,30 @@ def test_duplicate_rows_share_a_multiplier():
     assert_allclose(found.multipliers.reshape(3, 5).sum(axis=0), [13 / 6, 1 / 3, 0, 0, 0])
 
 
+def test_only_the_tightest_bound_on_a_variable_has_a_price():
+    A = [[4, 0], [2, 0], [-1, 0], [0, -5], [0, 3], [0, -1], [0, 0]]
+    program = LinearProgram([-6, 10], A, [12, 2, 7, -10, 6, 0, 1])
+    found = program.solve()
+    assert_optimum(program, [1, 2])
+    assert_allclose(found.multipliers[[0, 1, 2, 5, 6]], [0, 3, 0, 0, 0])
+
+
+def test_stored_zeros_are_not_bounds():
+    n = 300
+    entries = np.r_[-np.ones(n), 0]
+    A = sparse.csr_array((entries, np.r_[:n, 0], np.r_[: n + 2]))
+    assert_optimum(LinearProgram(np.ones(n), A, entries), np.ones(n), np.r_[np.ones(n), 0])
+
+
+def test_a_long_chain_is_presolved_to_the_same_answer():
+    n = 12_000
+    steps = sparse.eye_array(n, k=-1) - sparse.eye_array(n)
+    found = LinearProgram(np.ones(n), steps, -np.ones(n)).solve()
+    assert found.status == "optimal"
+    assert_allclose(found.x, np.arange(1, n + 1))
+    assert_allclose(found.multipliers, np.arange(n, 0, -1))
+
+
 @pytest.mark.parametrize(
     "store", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array, np.float32]
 )

@@ -7,30 +7,14 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from nablabook import LinearProgram, QuadraticProgram
-from nablabook.duality import attempts, certificates, search, sharpen
+from nablabook.duality import attempts, sharpen
 from nablabook.duality.form import Pair
 from nablabook.examples.boxed_bowl import BOWL
 from tests.duality import planted
-from tests.duality.exact import as_fractions, exact_answer
+from tests.duality.exact import exact_answer
+from tests.duality.proofs import assert_ray_proves
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
-
-
-def assert_zero(matrix, vector, *, at_most=False):
-    product = matrix @ vector
-    assert ((product if at_most else abs(product)) <= 1e-13 * (abs(matrix) @ abs(vector))).all()
-
-
-def assert_ray_proves(found, data):
-    rows, sides = np.vstack([data["A"], data["A_eq"]]), np.r_[data["b"], data["b_eq"]]
-    if found.status == "infeasible":
-        assert found.ray[: len(data["b"])].min() >= 0
-        assert_zero(rows.T, found.ray)
-        assert sides @ found.ray < 0
-    else:
-        assert_zero(data["A"], found.ray, at_most=True)
-        assert_zero(np.vstack([data["A_eq"], *data.get("Q", [])]), found.ray)
-        assert data["c"] @ found.ray < 0
 
 
 @pytest.mark.parametrize("status", ["optimal", "infeasible", "unbounded"])
@@ -90,55 +74,6 @@ def test_a_sliver_is_told_from_an_overlap(width, curvature):
 def test_a_contradiction_is_not_lost_at_a_far_corner(far):
     program = LinearProgram([-1, 0], [[1, 0], [1, -1], [-1, 1]], [far, -1, -1])
     assert program.solve().status == "infeasible"
-
-
-def test_a_ray_cannot_owe_its_descent_to_rounding_dust():
-    cone, units = LinearProgram([-1, 0, 0], A_eq=[[1, 1, -1]], b_eq=[0])._form(), np.ones(3)
-    assert not certificates.descends(cone, np.array([1e-16, 1, 1]), units)
-    assert certificates.descends(cone, np.array([1e-6, 1, 1 + 1e-6]), units)
-
-
-def test_rounding_residue_does_not_make_a_chain_of_ties_inaccurate():
-    A = [[1, -1, 0], [0, 1, -1], [-1, 0, 1], [0, 0, 1]]
-    found = QuadraticProgram(np.eye(3), [-1, -2, -3], A, [0.1 + 0.2 - 0.3, 0, 0, 1]).solve()
-    assert (found.status, found.fun) == ("optimal", pytest.approx(-4.5))
-
-
-def test_residue_does_not_set_off_the_general_hunt_for_rays(monkeypatch):
-    monkeypatch.setattr(search, "hunt_rays", lambda _: pytest.fail("hunted"))
-    found = QuadraticProgram(np.eye(2), [1, -3], [[-1, 0], [1, 1]], [0.1 + 0.2 - 0.3, 2]).solve()
-    assert (found.status, found.fun) == ("optimal", pytest.approx(-4))
-
-
-@pytest.mark.parametrize("curvature", [0, 1])
-def test_a_contradiction_in_the_residue_is_found_and_called_marginal(curvature):
-    A, b = [[1, -1], [-1, 1], [0, -1], [0, 1], [1, 0]], [0, 0, 0, 1, 0.3 - 0.1 - 0.2]
-    found = QuadraticProgram(curvature * np.eye(2), [1, 1], A, b).solve()
-    assert (found.status, found.marginal) == ("infeasible", True)
-    assert_ray_proves(found, {"A": A, "b": b, "A_eq": np.empty((0, 2)), "b_eq": []})
-
-
-def test_totals_that_differ_by_float32_rounding_are_marginal():
-    def ship(totals):
-        routes = [[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]]
-        return LinearProgram(np.ones(4), -np.eye(4), np.zeros(4), routes, totals).solve()
-
-    assert ship([0.1, 0.9, 0.3, 0.7]).status == "optimal"
-    rounded, short = ship(np.float32([0.1, 0.9, 0.3, 0.7])), ship([0.1, 0.9, 0.3, 0.701])
-    assert rounded.status == short.status == "infeasible"
-    assert "rounding in the data" in rounded.message
-    assert "marginal" in repr(rounded)
-    assert not short.marginal
-
-
-def test_an_optimum_that_exact_arithmetic_denies_is_right_for_data_one_rounding_away():
-    # Along (-1, 1) the cost falls by 2**-52 a step, which is the last bit of its terms.
-    c, A, b = np.array([1 + 2.0**-52, 1]), np.array([[-1.0, -1]]), np.array([-1.0])
-    assert exact_answer(c, A, b, np.empty((0, 2)), np.empty(0))[0] == "unbounded"
-    found = LinearProgram(c, A, b).solve()
-    assert (found.status, found.fun) == ("optimal", pytest.approx(1))
-    slope = as_fractions(c) + as_fractions(found.multipliers) @ as_fractions(A)
-    assert abs(slope).max() <= 2.0**-52
 
 
 def test_a_trajectory_that_decays_to_nothing_is_optimal():

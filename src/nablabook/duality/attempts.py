@@ -11,7 +11,7 @@ from nablabook.duality.certificates import (
     audit_without_noise,
 )
 from nablabook.duality.form import Form, Pair
-from nablabook.duality.scaling import SIDE_WEIGHTS, Units, balanced_units, far_rows
+from nablabook.duality.scaling import Units, far_rows, unit_systems
 from nablabook.duality.sharpen import magnified, polished
 
 _MAGNIFICATIONS = 3
@@ -45,8 +45,7 @@ def candidates(form: Form) -> Iterator[Audit | None]:
 def _candidates_in_any_units(form: Form) -> Iterator[Audit | None]:
     backends = backends_for(form)
     yield from _tries(form, backends[0], magnifications=0)
-    for side_weight in SIDE_WEIGHTS:
-        units = balanced_units(form, side_weight)
+    for units in unit_systems(form):
         scaled = units.apply(form)
         for backend in backends:
             for found in _tries(scaled, backend, _MAGNIFICATIONS):

@@ -7,7 +7,8 @@ nothing, and a large row cannot hide the error of a small one.
 
 That is too much to ask of an equation whose terms all vanish, as where a trajectory decays to
 1e-100. So once the units are balanced, and only then, no unknown of an optimum counts as smaller
-than a thousandth of an ordinary one (after Arioli, Demmel and Duff). Rays get no such allowance.
+than a thousandth of an ordinary one (after Arioli, Demmel and Duff). Rays get no such allowance,
+nor does a programme with entries so small that the errors it excuses could be theirs.
 """
 
 import math
@@ -33,7 +34,8 @@ class Audit(NamedTuple):
     """How far a pair is from the KKT conditions, row by row and variable by variable.
 
     Far from the origin an equation's terms can be so large that an error the size of its
-    constant term looks small. The pair is then `drowned`, and proves less than it seems to.
+    constant term looks small. One with no constant can lose a term like 1e-17·x in the same way.
+    The pair is then `drowned`, and proves less than it seems to.
     """
 
     pair: Pair
@@ -82,7 +84,12 @@ def audit(form: Form, pair: Pair) -> Audit:
         not form.definite
         and _drowned(slope_errors, slope_sizes, magnitudes.c, 1e-10 * max(1, len(x) / 100))
     )
-    gap, relative_gap = _gap(form, pair, drowned)
+    gap, relative_gap = _gap(form, pair, slack, drowned)
+    if form.dusty and not drowned:
+        i, j, entries = magnitudes.entries
+        drowned = _lost(entries * sizes.x[j], (row_sizes * tight * (form.rhs == 0))[i]) or (
+            not form.definite and _lost(entries * sizes.y[i], (slope_sizes * (form.c == 0))[j])
+        )
     if not math.isfinite(residual + gap):
         residual = np.inf
     feasible = residual <= TOLERANCE or _violation(form, relative_slack) <= TOLERANCE
@@ -135,13 +142,14 @@ def stays_inside(cone: Form, direction: Array) -> bool:
     return _violation(cone, slack / sizes) <= ROUNDING
 
 
-def _gap(form: Form, pair: Pair, drowned: bool) -> tuple[float, float]:
+def _gap(form: Form, pair: Pair, slack: Array, drowned: bool) -> tuple[float, float]:
     """The primal objective less the dual one, and that as a share of the objective."""
     x, y = pair
     linear, curved = float(form.c @ x), 0.0 if form.Q is None else float(x @ (form.Q @ x))
     gap = linear + curved + float(form.rhs @ y)
     value, sizes, magnitudes = abs(linear + curved / 2), abs(x), form.magnitudes
-    doubt = abs(gap)
+    # Broken rows with large multipliers move the optimum, even if their shares of the gap cancel.
+    doubt = max(abs(gap), float(abs(y) @ abs(slack)))
     if drowned and magnitudes.Q is not None:
         doubt += _EPSILON * float(sizes @ (magnitudes.Q @ sizes))
     share = doubt / (value + _TINY)
@@ -182,6 +190,10 @@ def _floor(unknowns: Array, constants: Array) -> Array:
     """What counts as tiny. The error that it excuses stays far below the least given constant."""
     least = constants[constants > 0].min(initial=1)
     return np.full_like(unknowns, min(_FLOOR * min(abs(unknowns).max(), 1), least / _FLOOR))
+
+
+def _lost(terms: Array, sums: Array) -> bool:
+    return bool(((terms > 0) & (terms < TOLERANCE * sums)).any())
 
 
 def _drowned(errors: Array, sizes: Array, constants: Array, allowance: float) -> bool:

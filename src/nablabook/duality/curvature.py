@@ -5,9 +5,10 @@ import math
 import numpy as np
 from scipy import sparse
 
-from nablabook.duality.form import Matrix, rescaled
+from nablabook.duality.form import Matrix, as_dense, rescaled
 
 _ROUNDING_PER_VARIABLE = 1e-13
+_MOST_DENSE = 200
 
 
 def require_semidefinite(Q: Matrix) -> bool:
@@ -15,6 +16,8 @@ def require_semidefinite(Q: Matrix) -> bool:
 
     Return whether it is definite by more than rounding.
     """
+    if Q.shape[0] <= _MOST_DENSE:
+        Q = as_dense(Q)
     diagonal = Q.diagonal()
     curved = diagonal.min() > 0
     if not curved:

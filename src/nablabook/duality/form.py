@@ -13,10 +13,12 @@ from nablabook.arrays import Array
 Matrix: TypeAlias = Any  # a NumPy array or a SciPy CSR array
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
+Entries: TypeAlias = tuple[Indices, Indices, Array]
 Block: TypeAlias = tuple[Matrix, Array]
 
 _SMALL = 40_000
 _CROWDED = 0.1
+_DUSTY_SPAN = 1e12
 
 
 class Pair(NamedTuple):
@@ -50,20 +52,26 @@ class Form:
         return self.rows.T
 
     @cached_property
-    def entries(self) -> tuple[Indices, Indices, Array]:
-        """The row, the column and the value of each nonzero entry of `rows`, row by row."""
-        if self.dense:
-            i, j = self.rows.nonzero()
-            return i, j, self.rows[i, j]
-        stored = self.rows.data != 0
-        i = np.repeat(np.arange(len(self.rhs)), np.diff(self.rows.indptr))
-        return i[stored], self.rows.indices[stored], self.rows.data[stored]
+    def entries(self) -> Entries:
+        return nonzero_entries(self.rows)
 
     @cached_property
     def magnitudes(self) -> "Form":
         """The same programme with every entry replaced by its absolute value."""
         Q = None if self.Q is None else abs(self.Q)
         return Form(Q, abs(self.c), abs(self.rows), abs(self.rhs), self.split)
+
+    @cached_property
+    def span(self) -> float:
+        """The largest magnitude in `rows` over the least that is not zero."""
+        sizes = self.magnitudes.rows if self.dense else self.magnitudes.rows.data
+        sizes = sizes[sizes > 0]
+        return float(sizes.max() / sizes.min()) if sizes.size else 1.0
+
+    @property
+    def dusty(self) -> bool:
+        """Whether some entry of `rows` is so far below another that a sum could lose it."""
+        return self.span > _DUSTY_SPAN
 
     def objective(self, x: Array) -> float:
         return float(x @ (self.c if self.Q is None else self.c + self.Q @ x / 2))
@@ -106,11 +114,22 @@ def as_dense(matrix: Matrix) -> Array:
     return dense
 
 
+def nonzero_entries(matrix: Matrix) -> Entries:
+    """The row, the column and the value of each nonzero entry, row by row."""
+    if isinstance(matrix, np.ndarray):
+        i, j = matrix.nonzero()
+        return i, j, matrix[i, j]
+    stored = matrix.data != 0
+    i = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return i[stored], matrix.indices[stored], matrix.data[stored]
+
+
 def rescaled(matrix: Matrix, left: Array, right: Array) -> Matrix:
     """Return diag(left) @ matrix @ diag(right), stored as `matrix` is."""
     if isinstance(matrix, np.ndarray):
         return left[:, None] * matrix * right
-    return sparse.csr_array(sparse.diags_array(left) @ matrix @ sparse.diags_array(right))
+    entries = np.repeat(left, np.diff(matrix.indptr)) * matrix.data * right[matrix.indices]
+    return sparse.csr_array((entries, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
 def selector(count: int, width: int) -> Matrix:

@@ -14,9 +14,10 @@ from nablabook.duality.certificates import (
     stays_inside,
 )
 from nablabook.duality.form import Form, Mask, Pair, assemble, selector
-from nablabook.duality.scaling import SIDE_WEIGHTS, balanced_units
+from nablabook.duality.scaling import Units, fair_units, peak_units
 
 _DUST = 1e-18
+_FAINT = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +50,8 @@ def hunt_rays(form: Form) -> Infeasible | Unbounded | None:
 
 def contradiction_among(form: Form, chosen: Mask) -> Infeasible | None:
     """Hunt among the chosen rows alone, whose constants the other rows would dwarf."""
-    split = int(chosen[: form.split].sum())
-    part = Form(None, np.zeros_like(form.c), form.rows[chosen], form.rhs[chosen], split)
-    if (weights := _ray(_farkas_cone(part))) is None:
-        return None
-    ray = np.zeros_like(form.rhs)
-    ray[chosen] = weights
-    return Infeasible(ray)
+    ray = _ray_among(_farkas_cone(form), chosen)
+    return None if ray is None else Infeasible(ray)
 
 
 def _farkas_cone(form: Form) -> Form:
@@ -74,12 +70,36 @@ def _recession_cone(form: Form) -> Form:
 
 
 def _ray(cone: Form) -> Array | None:
-    """The steepest direction of a cone within a box, if it passes the check."""
-    units = balanced_units(cone, SIDE_WEIGHTS[0])
+    """A direction of the cone along which its cost falls, and that passes the check."""
+    if not cone.c.any():
+        return None
+    for units in [peak_units(cone), fair_units(cone)] if cone.dusty else [fair_units(cone)]:
+        costs = abs(cone.c) * units.variables
+        faint = costs < _FAINT * costs.max()
+        ray = _steepest(cone, units, faint)
+        if ray is None and cone.c[faint].any():
+            ray = _ray_among(cone, faint)
+        if ray is not None:
+            return ray
+    return None
+
+
+def _ray_among(cone: Form, chosen: Mask) -> Array | None:
+    """Move the chosen variables alone, whose costs the others would hide from a solver."""
+    part = _ray(Form(None, cone.c[chosen], cone.rows[:, chosen], cone.rhs, cone.split))
+    if part is None:
+        return None
+    ray = np.zeros_like(cone.c)
+    ray[chosen] = part
+    return ray
+
+
+def _steepest(cone: Form, units: Units, faint: Mask) -> Array | None:
+    """The steepest direction of a cone within a box, its `faint` costs aside, if it passes."""
     scaled, k, n = units.apply(cone), cone.split, len(cone.c)
     box = [(sign * selector(n, n), np.ones(n)) for sign in (1, -1)]
     below, equal = (scaled.rows[:k], scaled.rhs[:k]), (scaled.rows[k:], scaled.rhs[k:])
-    boxed = assemble(None, scaled.c, [below, *box], [equal])
+    boxed = assemble(None, np.where(faint, 0, scaled.c), [below, *box], [equal])
     bare, promising = cone.without_objective(), False
     for found in filter(None, candidates(boxed)):
         direction = units.variables * np.where(abs(found.pair.x) > _DUST, found.pair.x, 0)

@@ -7,7 +7,7 @@ import numpy as np
 from nablabook.arrays import Array
 from nablabook.duality.certificates import ROUNDING
 from nablabook.duality.form import Form, Matrix, Pair
-from nablabook.duality.scaling import SIDE_WEIGHTS, balanced_units
+from nablabook.duality.scaling import LITTLE_SAY, fair_units
 
 _ORDINARY_SIZE = 100
 _APART = 1e-10
@@ -18,8 +18,11 @@ def without_residue(form: Form, near: Pair) -> Form | None:
     """Read as zero the entries of c and the right-hand side that are rounding residue.
 
     These are the likes of 0.3 - 0.1 - 0.2: tiny in themselves and tiny beside the solution.
-    They can split a vertex into several that no solver tells apart.
+    They can split a vertex into several that no solver tells apart. Beside entries of the
+    matrix that are as small, they may be no residue at all.
     """
+    if form.dusty:
+        return None
 
     def cleaned(constants: Array, matrix: Matrix, unknowns: Array) -> Array:
         reach = np.minimum(abs(unknowns).max() * matrix.sum(axis=1), _ORDINARY_SIZE)
@@ -36,7 +39,7 @@ def stands_apart(form: Form, cleaned: Form) -> bool:
     kept = cleaned.rhs != 0
     if not kept.any() or not np.array_equal(form.c, cleaned.c):
         return False
-    sizes = abs(form.rhs) * balanced_units(form, SIDE_WEIGHTS[-1]).rows
+    sizes = abs(form.rhs) * fair_units(form, LITTLE_SAY).rows
     return bool(sizes[~kept].max() <= _APART * sizes[kept].min())
 
 

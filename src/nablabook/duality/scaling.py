@@ -1,14 +1,17 @@
 """Change the units of rows, variables and cost, so that a solver's tolerances make sense."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from nablabook.arrays import Array
-from nablabook.duality.form import Form, Mask, Pair, rescaled
+from nablabook.duality.form import Form, Indices, Mask, Pair, rescaled
 
-SIDE_WEIGHTS = (0.3, 0.01)
+_FULL_SAY = 0.3
+LITTLE_SAY = 0.01
+_MODEST_SPAN = 1e6
 _FAR = 1e6
 
 
@@ -24,12 +27,23 @@ class Units:
         weights = self.cost * self.variables
         Q = None if form.Q is None else rescaled(form.Q, weights, self.variables)
         rows = rescaled(form.rows, self.rows, self.variables)
-        return Form(
-            Q, weights * form.c, rows, self.rows * form.rhs, form.split, form.definite, True
-        )
+        scaled = Form(Q, weights * form.c, rows, self.rows * form.rhs, form.split, form.definite)
+        return scaled if scaled.dusty else replace(scaled, balanced=True)
 
     def restore(self, pair: Pair) -> Pair:
         return Pair(self.variables * pair.x, self.rows * pair.y / self.cost)
+
+
+def unit_systems(form: Form) -> Iterator[Units]:
+    """Changes of units that may let a solver succeed, the likeliest first."""
+    for side_weight in (_FULL_SAY, LITTLE_SAY):
+        yield balanced_units(form, side_weight)
+    yield peak_units(form)
+
+
+def fair_units(form: Form, side_weight: float = _FULL_SAY) -> Units:
+    """Units in which sizes can be compared, without a fit if the entries are much alike."""
+    return peak_units(form) if form.span < _MODEST_SPAN else balanced_units(form, side_weight)
 
 
 def balanced_units(form: Form, side_weight: float) -> Units:
@@ -53,6 +67,19 @@ def balanced_units(form: Form, side_weight: float) -> Units:
     return Units(factors[:m], factors[m:-1], factors[-1])
 
 
+def peak_units(form: Form) -> Units:
+    """Bring the largest entry of each row, then of each column, then of the cost, near to 1.
+
+    Entries like 1e-17 have no say here, unless a row or a column holds nothing else.
+    """
+    (m, n), (i, j, entries) = form.rows.shape, form.magnitudes.entries
+    rows = _reciprocal_peaks(i, entries, m)
+    variables = _reciprocal_peaks(j, rows[i] * entries, n)
+    costs = variables * (abs(form.c) + (0 if form.Q is None else variables * form.Q.diagonal()))
+    (cost,) = _reciprocal_peaks(np.zeros(n, int), costs, 1)
+    return Units(rows, variables, cost)
+
+
 def far_rows(form: Form) -> Mask | None:
     """Mark bounds like x ≤ 1e15, which lure a solver to corners where no digit is left."""
     if form.rhs.max() < _FAR:
@@ -67,21 +94,34 @@ def far_rows(form: Form) -> Mask | None:
     return far if far.any() else None
 
 
+def _reciprocal_peaks(groups: Indices, sizes: Array, count: int) -> Array:
+    peaks = np.zeros(count)
+    np.maximum.at(peaks, groups, sizes)
+    factors: Array = np.ldexp(1.0, -np.frexp(peaks)[1])
+    return factors
+
+
 def _log_equations(form: Form, side_weight: float) -> tuple[sparse.csr_array, Array, Array]:
     """One equation for each nonzero entry: the exponents that scale it, and its logarithm."""
     m, n = form.rows.shape
-    unknowns = sparse.eye_array(m + n + 1, format="csr")
     i, j, entries = form.entries
     curvature = np.zeros(n) if form.Q is None else form.Q.diagonal()
     sides, costs, curved = (np.flatnonzero(v) for v in (form.rhs, form.c, curvature))
+    cost = m + n
+
+    def with_cost(*variables: Indices) -> Indices:
+        return np.column_stack([*variables, np.full_like(variables[0], cost)])
+
     groups = [
-        (unknowns[i] + unknowns[m + j], entries, 1.0),
-        (unknowns[sides], form.rhs[sides], side_weight),
-        (unknowns[m + costs] + unknowns[np.full_like(costs, -1)], form.c[costs], side_weight),
-        (2 * unknowns[m + curved] + unknowns[np.full_like(curved, -1)], curvature[curved], 0.5),
+        (np.column_stack([i, m + j]), entries, 1.0),
+        (sides[:, None], form.rhs[sides], side_weight),
+        (with_cost(m + costs), form.c[costs], side_weight),
+        (with_cost(m + curved, m + curved), curvature[curved], 0.5),
     ]
-    return (
-        sparse.vstack([block for block, _, _ in groups], format="csr"),
-        np.log2(abs(np.concatenate([values for _, values, _ in groups]))),
-        np.concatenate([np.full(len(values), weight) for _, values, weight in groups]),
-    )
+    unknowns, values, trust = zip(*groups, strict=True)
+    counts, widths = zip(*(block.shape for block in unknowns), strict=True)
+    starts = np.append(0, np.repeat(widths, counts).cumsum())
+    columns = np.concatenate(unknowns, axis=None)
+    design = sparse.csr_array((np.ones(len(columns)), columns, starts), (sum(counts), cost + 1))
+    design.sum_duplicates()
+    return design, np.log2(abs(np.concatenate(values))), np.repeat(trust, counts)

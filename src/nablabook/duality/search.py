@@ -4,12 +4,13 @@ from functools import cache
 from itertools import chain, islice
 
 from nablabook.duality.attempts import candidates, until_settled
-from nablabook.duality.certificates import TOLERANCE, Audit
+from nablabook.duality.certificates import TOLERANCE, Audit, audit, audit_without_noise
 from nablabook.duality.form import Form
 from nablabook.duality.rays import Infeasible, Unbounded, contradiction_among, hunt_rays
 from nablabook.duality.residue import stands_apart, without_residue
+from nablabook.duality.sharpen import polished
 
-_QUICK_TRIES = 9
+_QUICK_TRIES = 2
 
 
 def search(form: Form) -> Audit | Infeasible | Unbounded | None:
@@ -51,10 +52,11 @@ def _despite_residue(form: Form, cleaned: Form) -> Audit | Infeasible | None:
     tidy = search(cleaned)
     if not isinstance(tidy, Audit) or not tidy.within(TOLERANCE):
         return None
-    for found in filter(None, islice(candidates(form), _QUICK_TRIES)):
-        if found.sharp:
-            return found
-    return contradiction_among(form, cleaned.rhs == 0) or tidy
+    if contradiction := contradiction_among(form, cleaned.rhs == 0):
+        return contradiction
+    pairs = islice(polished(form, audit(form, tidy.pair)), _QUICK_TRIES)
+    audits = (audit_without_noise(form, pair)[1] for pair in pairs)
+    return next((found for found in audits if found.sharp), tidy)
 
 
 def _rank(found: Audit) -> tuple[bool, float]:

@@ -9,7 +9,7 @@ from scipy import sparse
 from nablabook.arrays import Array
 from nablabook.duality.backends import Backend, backends_for
 from nablabook.duality.certificates import ROUNDING, Audit
-from nablabook.duality.form import Form, Mask, Matrix, Pair, assemble, selector
+from nablabook.duality.form import Form, Mask, Matrix, Pair, assemble, nonzero_entries, selector
 
 _SHIFTS = (1e-10, 1e-24)  # for dependent rows, then for nearly parallel ones
 _GUESSES = 8
@@ -112,11 +112,18 @@ def _factorise(Q: Matrix | None, rows: Matrix, shift: Array) -> Callable[[Array]
         )
         solve = partial(lu_solve, (factors, pivots), check_finite=False)
     else:
-        rows = sparse.csr_array(rows)
-        corner = sparse.csr_array((n, n) if Q is None else Q)
-        matrix = sparse.block_array([[corner, rows.T], [rows, None]]) + sparse.diags_array(shift)
         try:
-            solve = splu(sparse.csc_array(matrix)).solve
+            solve = splu(_sparse_kkt(Q, rows, shift)).solve
         except RuntimeError:
             solve = np.zeros_like
     return solve
+
+
+def _sparse_kkt(Q: Matrix | None, rows: Matrix, shift: Array) -> sparse.csc_array:
+    """[[Q, rowsᵀ], [rows, 0]] + diag(shift); `block_array` would take longer than its LU."""
+    n, (i, j, entries), diagonal = rows.shape[1], nonzero_entries(rows), np.arange(len(shift))
+    parts = [(n + i, j, entries), (j, n + i, entries), (diagonal, diagonal, shift)]
+    if Q is not None:
+        parts.append(nonzero_entries(Q))
+    i, j, entries = map(np.concatenate, zip(*parts, strict=True))
+    return sparse.csc_array((entries, (i, j)))
