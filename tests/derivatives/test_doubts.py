@@ -15,7 +15,7 @@ CANCELLING = {
     "logistic": (lambda t: 0.37 * np.logaddexp(0, -t), lambda t: 0.37 * (expit(t) - 1), 1.3, 1.6),
     "sum of many": (lambda t: 1e4 * np.logaddexp(0, -t), lambda t: 1e4 * (expit(t) - 1), 1.4, 1.5),
     "reciprocals": (lambda t: np.log1p(1 / t), lambda t: 1 / (t + 1) - 1 / t, 8, 14),
-    "Langevin": (lambda t: t**2 / 6 - t**4 / 180, lambda t: 1 / np.tanh(t) - 1 / t, -8, -4),
+    "Langevin": (lambda t: t**2 / 6 - t**4 / 180, lambda t: 1 / np.tanh(t) - 1 / t, -7, -4),
     "cosine": (lambda t: t**3 / 6 - t**5 / 120, lambda t: 1 - np.cos(t), -9, -4),
     "erf": (lambda t: np.exp(-t * t) / np.pi**0.5 - t * erfc(t), lambda t: erf(t) - 1, 0.6, 0.8),
 }

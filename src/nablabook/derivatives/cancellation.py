@@ -54,8 +54,7 @@ def _divides_by_little(axis: Axis, output: int, claim: Claim, witness: Witness) 
     sampler, size = axis.sampler, np.float64(axis.size)
     if not 0 < 10 * size < abs(witness.step):
         return False
-    # A claim of zero has no bits to show the size of its terms, so suppose the usual 1 / x.
-    height = max(abs(sampler.centre[output]), witness.claimed == 0)
+    height = abs(sampler.centre[output])
     lost = 8 * claim.epsilon / size**claim.order
     if np.isfinite(sampler(np.where(abs(sampler.x) < abs(witness.step), 0, sampler.x))).all():
         # Nothing shows that f divides by x, so only a small gap is put down to that.
