@@ -3,30 +3,11 @@
 import numpy as np
 
 from .cancellation import may_have_cancelled
-from .choice import Trouble
 from .claims import Claim
-from .evidence import ERRORS_TO_REFUTE, Evidence, Witness
+from .evidence import Witness
 from .noise import Noise
-from .probing import measure
 from .roughness import fits_closer_in, is_among_kinks, is_chaotic, is_staircase
 from .sampling import Axis, Sampler
-
-
-def is_tied(sampler: Sampler, noise: Noise, evidence: Evidence) -> bool:
-    """Say whether slopes fail to add up along an oblique line, as at a tie in a median."""
-    table = evidence.table
-    smooth = (table.trouble == Trouble.NONE).all(axis=0)
-    if np.count_nonzero(smooth) < 2:
-        return False
-    shares = np.random.default_rng(0).uniform(0.25, 1, smooth.size) * table.steps * smooth
-    direction = shares
-    if evidence.probes is not None:
-        direction = sum(s * probe[0] for s, probe in zip(shares, evidence.probes, strict=True))
-    slope = measure(sampler, noise, [direction], level=0)
-    value, error, shares = table.value[:, smooth], table.error[:, smooth], shares[smooth]
-    allowed = (ERRORS_TO_REFUTE * error + 0.01 * abs(value)) @ shares
-    doubt = np.where(slope.trouble == Trouble.KINK, -1, 10) * slope.error
-    return bool((abs(slope.value - value @ shares) > allowed + doubt).any())
 
 
 def excuse(sampler: Sampler, noise: Noise, claim: Claim, witness: Witness) -> str | None:

@@ -1,4 +1,4 @@
-"""Check a large derivative along a few random directions, and bisect to a wrong entry."""
+"""Measure along oblique directions: to check a large derivative, bisect it, or find a tie."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from nablabook.arrays import Array
 
-from .choice import Slope
+from .choice import Slope, Trouble
 from .evidence import ERRORS_TO_REFUTE, Evidence, contract
 from .noise import Noise, own_sizes
 from .sampling import Line, Sampler
@@ -68,6 +68,23 @@ def along_probes(sampler: Sampler, noise: Noise, probes: list[list[Array]]) -> T
     for column, probe in enumerate(probes):
         table.enter(column, measure(sampler, noise, probe))
     return table
+
+
+def is_tied(sampler: Sampler, noise: Noise, evidence: Evidence) -> bool:
+    """Say whether slopes fail to add up along an oblique line, as at a tie in a median."""
+    table = evidence.table
+    smooth = (table.trouble == Trouble.NONE).all(axis=0)
+    if np.count_nonzero(smooth) < 2:
+        return False
+    shares = np.random.default_rng(0).uniform(0.25, 1, smooth.size) * table.steps * smooth
+    direction = shares
+    if evidence.probes is not None:
+        direction = sum(s * probe[0] for s, probe in zip(shares, evidence.probes, strict=True))
+    slope = measure(sampler, noise, [direction], level=0)
+    value, error, shares = table.value[:, smooth], table.error[:, smooth], shares[smooth]
+    allowed = (ERRORS_TO_REFUTE * error + 0.01 * abs(value)) @ shares
+    doubt = np.where(slope.trouble == Trouble.KINK, -1, 10) * slope.error
+    return bool((abs(slope.value - value @ shares) > allowed + doubt).any())
 
 
 def find_suspect(

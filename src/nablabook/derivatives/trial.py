@@ -9,11 +9,9 @@ from nablabook.arrays import Array
 
 from .choice import Trouble
 from .claims import Claim
-from .diagnosis import diagnose
-from .doubts import excuse, is_tied
 from .evidence import Evidence, Witness
 from .noise import Noise
-from .probing import along_probes, find_suspect, random_probes, spot_probes
+from .probing import along_probes, find_suspect, is_tied, random_probes, spot_probes
 from .results import Check, Verdict
 from .sampling import EPSILON, Sampler
 from .tables import along_axes, second_derivatives
@@ -96,6 +94,10 @@ class Trial:
 
     def refuted(self, evidence: Evidence, witness: Witness) -> Check:
         """Name the mistake, unless the gap at the witness has an innocent cause."""
+        # Most claims are right, and never pay for importing these.
+        from .diagnosis import diagnose
+        from .doubts import excuse
+
         if (
             self.claim.order == 1
             and evidence.probes
