@@ -11,6 +11,7 @@ from scipy import optimize, sparse
 
 from nablabook import LinearProgram, QuadraticProgram
 from nablabook.duality import DualFunction, kkt_residuals
+from nablabook.examples.duality_gap import well
 from tests.benchmarks.harness import DATA, Row, race
 from tests.duality import planted, public_problems
 
@@ -24,6 +25,11 @@ def dense_qp(n):
         "A": rng.normal(size=(2 * n, n)),
         "b": rng.random(2 * n),
     }
+
+
+def dense_lp(n):
+    data = dense_qp(n)
+    return {"c": -data["A"].sum(axis=0), "A": data["A"], "b": data["b"]}
 
 
 def isotonic_qp(n):
@@ -46,6 +52,10 @@ def transport_lp(routes):
 
 def ours(data):
     return planted.build(data).solve()
+
+
+def through_the_dual(data):
+    return planted.build(data).dual().solve()
 
 
 def with_cvxpy(data):
@@ -90,14 +100,13 @@ def speed_rows():
         lambda: [with_cvxpy(data) for data in batch],
         target=10,
     )
-    lp = {name: value for name, value in dense_qp(10).items() if name != "Q"}
-    lp["c"] = -lp["A"].sum(axis=0)
-    for label, data in (("10", lp), ("10,000", transport_lp(10_000))):
+    cases = [("10", dense_lp(10)), ("100", dense_lp(100)), ("10,000", transport_lp(10_000))]
+    for label, data in cases:
         work = f"Solve an LP, {label} variables"
         yield race(work, partial(ours, data), "linprog", partial(with_linprog, data))
     yield race(
         "Form and solve the dual of a QP, 10 variables",
-        lambda data=dense_qp(10): QuadraticProgram(**data).dual().solve(),  # noqa: B008
+        partial(through_the_dual, dense_qp(10)),
         "CVXPY, primal",
         partial(with_cvxpy, dense_qp(10)),
     )
@@ -175,10 +184,6 @@ def entropy(x):
 
 def uniform_residuals(n):
     return kkt_residuals(entropy, np.full(n, 1 / n), h=np.sum, eq_multipliers=np.log(n) - 1)
-
-
-def well(x):
-    return x**4 - 8 * x**2 + x
 
 
 def dual_curve(count):

@@ -31,6 +31,7 @@ def backends_for(form: Form) -> list[Backend]:
 
 
 def _highs_strict(form: Form) -> Pair | None:
+    """A second opinion, by another route: presolved, and to tighter tolerances."""
     tight = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
     return solve_with_highs(form, presolve="on", **tight)
 

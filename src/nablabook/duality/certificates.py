@@ -86,10 +86,7 @@ def audit(form: Form, pair: Pair) -> Audit:
     )
     gap, relative_gap = _gap(form, pair, slack, drowned)
     if form.dusty and not drowned:
-        i, j, entries = magnitudes.entries
-        drowned = _lost(entries * sizes.x[j], (row_sizes * tight * (form.rhs == 0))[i]) or (
-            not form.definite and _lost(entries * sizes.y[i], (slope_sizes * (form.c == 0))[j])
-        )
+        drowned = _loses_a_term(form, sizes, row_sizes * tight, slope_sizes)
     if not math.isfinite(residual + gap):
         residual = np.inf
     feasible = residual <= TOLERANCE or _violation(form, relative_slack) <= TOLERANCE
@@ -192,8 +189,16 @@ def _floor(unknowns: Array, constants: Array) -> Array:
     return np.full_like(unknowns, min(_FLOOR * min(abs(unknowns).max(), 1), least / _FLOOR))
 
 
-def _lost(terms: Array, sums: Array) -> bool:
-    return bool(((terms > 0) & (terms < TOLERANCE * sums)).any())
+def _loses_a_term(form: Form, sizes: Pair, row_sizes: Array, slope_sizes: Array) -> bool:
+    """Whether an equation with no constant has a term that is within its tolerance."""
+    i, j, entries = form.magnitudes.entries
+
+    def lost(terms: Array, sums: Array) -> bool:
+        return bool(((terms > 0) & (terms < TOLERANCE * sums)).any())
+
+    return lost(entries * sizes.x[j], (row_sizes * (form.rhs == 0))[i]) or (
+        not form.definite and lost(entries * sizes.y[i], (slope_sizes * (form.c == 0))[j])
+    )
 
 
 def _drowned(errors: Array, sizes: Array, constants: Array, allowance: float) -> bool:

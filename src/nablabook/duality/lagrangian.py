@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nablabook.arrays import Array, float_array, float_scalar, whole_number
+from nablabook.duality.certificates import ROUNDING
 from nablabook.duality.constraints import Constraints, Function, amounts, listed, one_each, stacked
 
 MOST_SAMPLES = 1_000_000
@@ -146,7 +147,7 @@ def _dips(values: Array) -> list[int]:
     padded = np.concatenate([values[1:2], values, values[-2:-1]])
     left, right = padded[:-2] - values, padded[2:] - values
     rise, best = np.maximum(left, right), values.argmin()
-    is_dip = (left >= 0) & (right >= 0) & (rise > 1e-14 * abs(values))
+    is_dip = (left >= 0) & (right >= 0) & (rise > ROUNDING * abs(values))
     is_dip[best] = np.isfinite(values[best])
     is_dip[1:-1] &= values[1:-1] - rise[1:-1] <= values[best]
     return np.flatnonzero(is_dip).tolist()
@@ -167,5 +168,8 @@ def _refine(function: Callable[[float], float], around: Array) -> tuple[float, f
     # Brent's method stops at 1e-8 of its variable, too early for a kink: go again from there.
     low, high = around[0], around[-1]
     first = search((low + high) / 2, low, high)
-    x, reach = first[1], 1e-6 * (high - low)
-    return min(first, search(x, max(low, x - reach), min(high, x + reach)))
+    (value, x), reach = first, 1e-6 * (high - low)
+    near = max(low, x - reach), min(high, x + reach)
+    if all(abs(function(end) - value) <= ROUNDING * abs(value) for end in near):
+        return first
+    return min(first, search(x, *near))

@@ -16,8 +16,8 @@ from nablabook.duality.certificates import (
 from nablabook.duality.form import Form, Mask, Pair, assemble, selector
 from nablabook.duality.scaling import Units, fair_units, peak_units
 
-_DUST = 1e-18
-_FAINT = 1e-12
+_NEGLIGIBLE = 1e-18  # a step in a box of size 1
+_FAINT = 1e-12  # a cost, as a share of the largest
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def _steepest(cone: Form, units: Units, faint: Mask) -> Array | None:
     boxed = assemble(None, np.where(faint, 0, scaled.c), [below, *box], [equal])
     bare, promising = cone.without_objective(), False
     for found in filter(None, candidates(boxed)):
-        direction = units.variables * np.where(abs(found.pair.x) > _DUST, found.pair.x, 0)
+        direction = units.variables * np.where(abs(found.pair.x) > _NEGLIGIBLE, found.pair.x, 0)
         direction = direction / (abs(direction).max() or 1)
         _, clean = audit_without_noise(bare, Pair(direction, np.zeros_like(cone.rhs)))
         if descends(cone, direction, units.variables):

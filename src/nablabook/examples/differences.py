@@ -4,8 +4,7 @@ import numpy as np
 
 from nablabook.arrays import Array
 from nablabook.derivatives import stencils
-
-from .residuals import ROOT, SEPARABLE
+from nablabook.examples.residuals import ROOT, SEPARABLE
 
 STEPS = np.logspace(-15, -1, 71)
 STEPS.flags.writeable = False

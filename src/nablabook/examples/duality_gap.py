@@ -17,6 +17,7 @@ import numpy as np
 
 from nablabook.duality import DualFunction
 
+#: The least point of `well` on x ≥ 0: the largest root of its derivative.
 BEST_X = float(np.roots([4, 0, -16, 1]).real.max())
 
 

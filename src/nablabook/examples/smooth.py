@@ -6,6 +6,9 @@ import numpy as np
 
 from nablabook.arrays import Array
 
+_TIMES = np.linspace(0, 4, 25)
+_TRUTH = (1.0, 0.5, 2.0, 2.0)
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -115,5 +118,4 @@ def _decays(x: Array) -> Array:
     return np.asarray(x[0] * np.exp(-x[1] * _TIMES) + x[2] * np.exp(-x[3] * _TIMES))
 
 
-_TIMES, _TRUTH = np.linspace(0, 4, 25), (1.0, 0.5, 2.0, 2.0)
 _DATA = _decays(np.array(_TRUTH))
