@@ -7,7 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-KATEX = Path(__file__).parents[2] / "docs/node_modules/katex"
+PROJECT = Path(__file__).parents[2]
+KATEX = PROJECT / "docs/node_modules/katex"
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Site:
             "NO_COLOR": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONIOENCODING": "utf-8",
-            "PYTHONPATH": str(self.root / "src"),
+            "PYTHONPATH": os.pathsep.join(map(str, [self.root / "src", PROJECT / "src"])),
         }
         return subprocess.Popen(
             [sys.executable, "-m", module, *arguments],

@@ -15,6 +15,19 @@ import pytest
 
 import nablabook
 
+STUCK_ON_A_PAGE_WITHOUT_CELLS = """
+import time
+def setup(app):
+    app.connect("source-read", lambda _, name, text: time.sleep(3600 * (name == "page4")))
+"""
+WAITS_WHILE_HELD = """```{{code-cell}}
+import pathlib, time
+pathlib.Path({running!r}).touch()
+while pathlib.Path({held!r}).exists():
+    time.sleep(0.05)
+```
+"""
+
 
 def wait_for(condition):
     deadline = time.monotonic() + 300
@@ -34,7 +47,7 @@ def marked_processes(mark):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
 @pytest.mark.parametrize("stock", [{}, {"NABLABOOK_STOCK_KERNELS": "1"}], ids=["forked", "stock"])
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_accept_changes_no_lock_and_leaves_no_process(site, name, stock):
     before, mark, started = site.locks(), uuid.uuid4().hex, site.root / "started"
     site.edit("docs/figures.md", "0.11", "0.111")
@@ -43,6 +56,8 @@ def test_an_interrupted_accept_changes_no_lock_and_leaves_no_process(site, name,
     # Sphinx reads in parallel only when there are enough pages.
     for number in range(5):
         (site.docs / f"page{number}.md").write_text("---\norphan: true\n---\n# A page\n")
+    with (site.docs / "conf.py").open("a") as file:
+        file.write(STUCK_ON_A_PAGE_WITHOUT_CELLS)
     with site.start("accept", BUILD_MARK=mark, **stock) as build:
         wait_for(started.exists)
         assert len(marked_processes(mark)) > 2
@@ -52,15 +67,16 @@ def test_an_interrupted_accept_changes_no_lock_and_leaves_no_process(site, name,
     assert site.locks() == before
 
 
-def test_the_preview_follows_a_page_and_the_library(site):
+@pytest.fixture
+def shows(site):
+    """Preview the site with its own copy of the library, and ask whether a text is shown."""
     library = site.root / "src/nablabook"
     shutil.copytree(Path(nablabook.__file__).parent, library)
-    with (library / "arrays.py").open("a") as file:
-        file.write("ANSWER = 'original'\n")
-    site.edit(
-        "docs/numbers.md", "The end.", "{value}`__import__('nablabook.arrays').arrays.ANSWER`"
-    )
-    with site.start("serve", "--port", "0") as preview:
+    (library / "answer.py").write_text("ANSWER = 'original'\n")
+    cell = WAITS_WHILE_HELD.format(running=str(site.root / "running"), held=str(site.root / "held"))
+    value = "{value}`__import__('nablabook.answer').answer.ANSWER`"
+    site.edit("docs/numbers.md", "The end.", f"{value}\n\n{cell}")
+    with site.start("serve", "--port", "0", PYTHONDONTWRITEBYTECODE="") as preview:
         try:
             address = re.search(r"http://(\S+)/", preview.stdout.readline())[1]
 
@@ -70,11 +86,26 @@ def test_the_preview_follows_a_page_and_the_library(site):
                     return text.encode() in connection.getresponse().read()
 
             wait_for(lambda: shows("original"))
-            site.edit("docs/numbers.md", "The first paragraph", "An edited paragraph")
-            wait_for(lambda: shows("An edited paragraph"))
-            site.edit("src/nablabook/arrays.py", "'original'", "'replaced'")
-            wait_for(lambda: shows("replaced"))
-            assert not shows("original")
+            yield shows
         finally:
-            preview.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+            preview.terminate()
             preview.communicate()
+
+
+def test_the_preview_follows_an_edit_made_while_the_page_runs(site, shows):
+    (site.root / "running").unlink()
+    (site.root / "held").touch()
+    site.edit("docs/numbers.md", "The first paragraph", "An edited paragraph")
+    wait_for((site.root / "running").exists)
+    site.edit("docs/numbers.md", "An edited paragraph", "A second edit")
+    (site.root / "held").unlink()
+    wait_for(lambda: shows("A second edit"))
+
+
+def test_the_preview_follows_the_library_within_one_second_and_at_one_size(site, shows):
+    answer, draft = site.root / "src/nablabook/answer.py", site.root / "draft.py"
+    draft.write_text("ANSWER = 'replaced'\n")
+    os.utime(draft, ns=(0, answer.stat().st_mtime_ns + 1000))
+    draft.replace(answer)
+    wait_for(lambda: shows("replaced"))
+    assert not shows("original")

@@ -1,20 +1,17 @@
 """Plant a fault in a copy of the real library: the real pages must fail."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
-from tests.sphinxext.driver import KATEX, Site
-
-ROOT = Path(__file__).parents[2]
+from tests.sphinxext.driver import KATEX, PROJECT, Site
 
 
 @pytest.fixture
 def project(tmp_path):
     generated = shutil.ignore_patterns("__pycache__", "_build", "node_modules")
     for folder in ("src", "docs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=generated)
+        shutil.copytree(PROJECT / folder, tmp_path / folder, ignore=generated)
     shutil.copytree(KATEX, tmp_path / "docs/node_modules/katex")
     return Site(tmp_path)
 

@@ -4,6 +4,7 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 _PARTS = [
+    "processes",
     "records",
     "cells",
     "kernels",
@@ -17,6 +18,7 @@ _PARTS = [
     "lookup",
     "navigation",
     "notebooks",
+    "outdated",
     "gate",
 ]
 

@@ -9,6 +9,7 @@ from .build import build
 from .gate import accept
 from .kernels import warm_kernels
 from .preview import serve
+from .processes import leaving_nothing
 
 
 def main() -> int:
@@ -26,7 +27,7 @@ def main() -> int:
     for folder in ("html", "doctrees"):
         shutil.rmtree(output / folder, ignore_errors=True)
     if options.command == "serve":
-        return serve(source, output, options.port)
+        serve(source, output, options.port)
     with warm_kernels():
         app = build(source, output, pages, nablabook_accepting=options.command == "accept")
     if app.statuscode:
@@ -47,4 +48,5 @@ def _page(name: str, source: Path) -> str:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(main())
+    with leaving_nothing():
+        sys.exit(main())

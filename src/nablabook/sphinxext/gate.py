@@ -1,6 +1,5 @@
 """The drift gate: after every read, compare each page with its lock and fail on any difference."""
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,12 +7,10 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-import nablabook
-
 from .drift import Match, compare
 from .lock import canonical, read_lock, write_lock
 from .numerals import is_reference
-from .records import PageRecord, RecordsDomain, records
+from .records import PageRecord, records
 
 _logger = logging.getLogger(__name__)
 _ACCEPT = "If the change is meant, run `nox -s accept` and read what it prints."
@@ -91,21 +88,6 @@ def _orphans(env: BuildEnvironment) -> list[Path]:
     ]
 
 
-def _outdated(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> set[str]:
-    """Run every page again when the library has changed, whatever the files' dates say."""
-    digest = hashlib.sha256()
-    for folder in app.config.nablabook_sources:
-        for path in sorted(Path(app.confdir, folder).rglob("*.py")):
-            digest.update(path.read_bytes())
-    data = env.domaindata[RecordsDomain.name]
-    previous, data["sources"] = data.get("sources"), digest.hexdigest()
-    if previous != data["sources"]:
-        return set(env.found_docs)
-    return {docname for docname, record in records(env).items() if record.problems}
-
-
 def setup(app: Sphinx) -> None:
     app.add_config_value("nablabook_accepting", False, "")
-    app.add_config_value("nablabook_sources", [str(Path(nablabook.__file__).parent)], "env")
-    app.connect("env-get-outdated", _outdated)
     app.connect("env-updated", _check)

@@ -1,14 +1,13 @@
 """A script that imports the libraries once, then forks a fresh kernel for each connection.
 
 It runs as a file, not as a module, so that no kernel has Sphinx loaded. It ends, with all its
-kernels, when its standard input closes: that is, when the build is gone, however it went.
+kernels, at the SIGTERM that it gets when the build is gone, however it went.
 """
 
 import gc
 import importlib
 import os
 import pkgutil
-import select
 import signal
 import socket
 import sys
@@ -23,14 +22,13 @@ _LIBRARIES = ["ipykernel.debugger", "scipy.optimize", "sympy"]
 
 def serve(listener: socket.socket) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
+    while True:
         connection, _ = listener.accept()
         if os.fork() == 0:
             listener.close()
             _become_kernel(connection)
         connection.close()
-    os.killpg(0, signal.SIGKILL)
-    sys.exit()
 
 
 def warm_up() -> None:
@@ -56,7 +54,8 @@ def _become_kernel(connection: socket.socket) -> NoReturn:
         os._exit(0)
 
     try:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        for number in (signal.SIGCHLD, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
         folder, *arguments = connection.makefile(encoding="utf-8").readline()[:-1].split("\0")
         threading.Thread(target=exit_when_closed, daemon=True).start()
         os.chdir(folder)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from .processes import exit_with_parent
+from .processes import tie_to_this_process
 
 _SERVER = "NABLABOOK_KERNEL_SERVER"
 _ENVIRONMENT = {
@@ -52,11 +53,12 @@ def warm_kernels() -> Iterator[None]:
         script = Path(__file__).with_name("kernel_server.py")
         with subprocess.Popen(
             [sys.executable, "-P", script, str(listener.fileno())],
-            stdin=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],
             env=os.environ | _ENVIRONMENT | {"IPYTHONDIR": folder},
             start_new_session=True,
+            preexec_fn=tie_to_this_process(),
         ) as server:
             listener.close()
             os.environ[_SERVER] = address
@@ -65,7 +67,7 @@ def warm_kernels() -> Iterator[None]:
             finally:
                 del os.environ[_SERVER]
                 with suppress(ProcessLookupError):
-                    os.killpg(server.pid, 9)
+                    os.killpg(server.pid, signal.SIGKILL)
 
 
 class _ForkedKernel(LocalProvisioner):
@@ -116,8 +118,9 @@ class _KernelClient(inline.ModifiedNotebookClient):
         return manager
 
     def start_new_kernel(self, **kwargs: Any) -> None:
-        settings = {"IPYTHONDIR": self.resources["metadata"]["path"]}
-        super().start_new_kernel(env=os.environ | _ENVIRONMENT | settings, **kwargs)
+        settings = os.environ | _ENVIRONMENT | {"IPYTHONDIR": self.resources["metadata"]["path"]}
+        # A stock kernel watches its parent only once it has started up.
+        super().start_new_kernel(env=settings, preexec_fn=tie_to_this_process(), **kwargs)
 
 
 class PageClient(inline.NotebookClientInline):
@@ -141,7 +144,6 @@ class PageClient(inline.NotebookClientInline):
 
 
 def _create_client(notebook: NotebookNode, source: str, *settings: Any) -> PageClient:
-    exit_with_parent()
     config, logger, _ = settings
     config = config.copy(execution_raise_on_error=False)
     return PageClient(notebook, Path(source), config, logger)

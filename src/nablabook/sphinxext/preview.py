@@ -2,14 +2,17 @@
 
 import multiprocessing
 import os
+import shutil
+import signal
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import nablabook
 
@@ -17,6 +20,10 @@ from .build import build
 from .kernels import warm_kernels
 from .processes import exit_with_parent
 
+_LIBRARY = Path(nablabook.__file__).parent
+_REBUILDING = "Rebuilding: this page may be out of date."
+_FAILING = "The build fails: the terminal says why."
+_PAUSE = 0.05
 _NOT_WATCHED = {"_build", "node_modules", "__pycache__"}
 _SCRIPT = """
 {
@@ -36,7 +43,13 @@ _SCRIPT = """
 
 class _Preview(ThreadingHTTPServer):
     build_time = 0.0
-    notice = "Building…"
+    notice = _REBUILDING
+
+    def announce(self, notice: str) -> None:
+        """Show a notice in the browser. One that ends a build also reloads the page."""
+        self.notice = notice
+        if notice != _REBUILDING:
+            self.build_time = time.monotonic()
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -60,38 +73,65 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
-def serve(source: Path, output: Path, port: int) -> int:
+def serve(source: Path, output: Path, port: int) -> NoReturn:
     handler = partial(_Handler, directory=str(output / "html"))
-    with _Preview(("127.0.0.1", port), handler) as server, suppress(KeyboardInterrupt):
+    with _Preview(("127.0.0.1", port), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print(f"Building. The preview is at http://127.0.0.1:{server.server_port}/", flush=True)
         while True:
-            _rebuild_until_library_changes(server, source, output)
-    return 0
+            _relay_until_library_changes(server, source, output)
 
 
-def _rebuild_until_library_changes(server: _Preview, source: Path, output: Path) -> None:
-    library = Path(nablabook.__file__).parent
-    loaded, built = _snapshot(library), None
-    fresh_process = multiprocessing.get_context("spawn")
-    with warm_kernels(), ProcessPoolExecutor(1, fresh_process, exit_with_parent) as builder:
-        while _snapshot(library) == loaded:
-            if (pages := _snapshot(source)) != built:
-                built, start = pages, time.monotonic()
-                server.notice = "Rebuilding: this page may be out of date."
-                try:
-                    passed = builder.submit(_rebuild, source, output).result()
-                except Exception as error:
-                    print(f"{type(error).__name__}: {error}", flush=True)
-                    passed = False
-                server.notice = "" if passed else "The build fails: the terminal says why."
-                server.build_time = start
-                print(f"Built in {time.monotonic() - start:.1f} s.", server.notice, flush=True)
-            time.sleep(0.05)
+def _relay_until_library_changes(server: _Preview, source: Path, output: Path) -> None:
+    loaded = _snapshot(_LIBRARY)
+    # Python dates its compiled files in whole seconds, so it can miss a quick second edit.
+    for folder in (*_LIBRARY.rglob("__pycache__"), output / "doctrees"):
+        shutil.rmtree(folder, ignore_errors=True)
+    with warm_kernels(), _builder(source, output) as notices:
+        try:
+            while _snapshot(_LIBRARY) == loaded:
+                if notices.poll(_PAUSE):
+                    server.announce(notices.recv())
+        except (EOFError, ConnectionError):  # it could not import the library, or was killed
+            server.announce(_FAILING)
+            pages = _snapshot(source)
+            while (_snapshot(_LIBRARY), _snapshot(source)) == (loaded, pages):
+                time.sleep(_PAUSE)
+        server.announce(_REBUILDING)
 
 
-def _rebuild(source: Path, output: Path) -> bool:
-    return not build(source, output, fresh=False, script=_SCRIPT).statuscode
+@contextmanager
+def _builder(source: Path, output: Path) -> Iterator[Connection]:
+    """Keep a new process that follows the pages, and yield the line on which it sends notices."""
+    context = multiprocessing.get_context("spawn")
+    notices, line = context.Pipe(duplex=False)
+    builder = context.Process(target=_follow_pages, args=(source, output, line))
+    with line:
+        builder.start()
+    with notices:
+        try:
+            yield notices
+        finally:
+            builder.kill()
+            builder.join()
+
+
+def _follow_pages(source: Path, output: Path, line: Connection) -> NoReturn:
+    exit_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    built = None
+    while True:
+        if (pages := _snapshot(source)) != built:
+            built, start = pages, time.monotonic()
+            line.send(_REBUILDING)
+            try:
+                failed = build(source, output, fresh=False, script=_SCRIPT).statuscode != 0
+            except Exception as error:
+                print(f"{type(error).__name__}: {error}")
+                failed = True
+            line.send(_FAILING * failed)
+            print(f"Built in {time.monotonic() - start:.1f} s.", _FAILING * failed, flush=True)
+        time.sleep(_PAUSE)
 
 
 def _snapshot(folder: Path) -> dict[str, tuple[int, int]]:
