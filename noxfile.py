@@ -4,13 +4,15 @@ from pathlib import Path
 
 import nox
 
-nox.needs_version = ">=2025.2.9"
+nox.needs_version = ">=2026.12.24"
 nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.reuse_venv = "yes"
 nox.options.sessions = ["lint", "types", "docs", "doctest", "tests"]
 
 PROJECT = nox.project.load_toml("pyproject.toml")
+OLDEST_PYTHON = Path(".python-version").read_text().strip()
 SITE = ("python", "-m", "nablabook.sphinxext")
+NPM_OPTIONS = ("--ignore-scripts", "--no-audit", "--no-fund")
 DOCTESTS = ("--doctest-modules", "src", "tests/doctest_pages.py")
 
 
@@ -22,7 +24,7 @@ def install(session: nox.Session, *groups: str, pins: tuple[str, ...] = ()) -> N
     present = {n: json.loads(p.read_bytes())["version"] for n, p in manifests.items() if p.exists()}
     if present != wanted:
         with session.chdir("docs"):
-            session.run_install("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+            session.run_install("npm", "ci", *NPM_OPTIONS, external=True)
 
 
 @nox.session
@@ -84,14 +86,14 @@ def browser(session: nox.Session) -> None:
     session.run("pytest", "-n", "auto", "tests/browser", *session.posargs)
 
 
-@nox.session
+@nox.session(python=OLDEST_PYTHON)
 def bench(session: nox.Session) -> None:
     """Time everything, or the areas named, beside its best peer."""
     install(session, "test", "bench")
     session.run("python", "-m", "tests.benchmarks", *session.posargs)
 
 
-@nox.session(python="3.11")
+@nox.session(python=OLDEST_PYTHON)
 def minimums(session: nox.Session) -> None:
     """Run the gate and the doctests on the oldest supported version of each dependency."""
     project = PROJECT["project"]
@@ -99,5 +101,4 @@ def minimums(session: nox.Session) -> None:
     oldest = tuple(re.sub(r">=([\d.]+).*", r"==\1", name) for name in requirements)
     install(session, "test", pins=oldest)
     session.run(*SITE, "build", "--output", session.create_tmp())
-    # The oldest matplotlib calls names that the newest pyparsing has deprecated.
-    session.run("pytest", *DOCTESTS, "-W", "ignore::pyparsing.PyparsingDeprecationWarning")
+    session.run("pytest", *DOCTESTS)

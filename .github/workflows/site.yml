@@ -15,6 +15,9 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.15"]
+        include:
+          - {os: ubuntu-latest, python: "3.14"}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -23,12 +26,15 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
+      - uses: actions/setup-node@v6
+        with:
+          node-version: "26"
       - run: python -m pip install nox
       - run: nox
       - if: runner.os == 'Linux'
         run: nox -s browser
-      - if: runner.os == 'Linux'
+      - if: runner.os == 'Linux' && matrix.python == '3.15'
         uses: actions/upload-pages-artifact@v4
         with:
           path: docs/_build/html

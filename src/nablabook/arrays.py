@@ -3,14 +3,14 @@
 import numbers
 from collections.abc import Mapping
 from math import isfinite
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Shape: TypeAlias = tuple[int | None, ...]
-Allow: TypeAlias = Literal["finite", "infinite", "anything"]
+type Array = NDArray[np.float64]
+type Shape = tuple[int | None, ...]
+type Allow = Literal["finite", "infinite", "anything"]
 
 
 def float_array(

@@ -60,7 +60,7 @@ def cvxpy_recognises(formula, domain):
     try:
         with warnings.catch_warnings(action="ignore"):
             return eval(formula, names).is_convex()
-    except (NameError, TypeError, ValueError, NotImplementedError):
+    except NameError, TypeError, ValueError, NotImplementedError:
         return False
 
 

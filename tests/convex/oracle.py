@@ -82,7 +82,7 @@ def precise(formula, point):
     tree = ast.fix_missing_locations(Lazy().visit(ast.parse(text, mode="eval")))
     try:
         value = mp.mpmathify(eval(compile(tree, "<formula>", "eval"), _NAMES | point))
-    except (ZeroDivisionError, TypeError):
+    except ZeroDivisionError, TypeError:
         return None
     return value if isinstance(value, mp.mpf) and mp.isfinite(value) else None
 

@@ -163,7 +163,7 @@ def test_each_function_means_what_numpy_means(operation):
         at = {name: round(rng.uniform(-2, 2), 1) for name in operation.parameters}
         rational = {name: exact(value) for name, value in at.items()}
         bounds = [value_at(each.term, rational, Budget(10**5)) for each in conditions]
-        if all(map(satisfies, bounds, (each.need for each in conditions))):
+        if all(map(satisfies, bounds, (each.need for each in conditions), strict=True)):
             value = value_at(term, rational, Budget(10**5))
             assert value.high - value.low < 1e-40
             assert float(value.low) == pytest.approx(evaluate(operation.signature, at), abs=1e-14)

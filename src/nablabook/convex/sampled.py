@@ -1,7 +1,7 @@
 """Conjugates and convex envelopes of functions of one variable, given by samples."""
 
 import math
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from nablabook.arrays import Array, float_array, precision_of
 from nablabook.convex.ends import end_slope, outskirts_slope
 from nablabook.convex.hull import lower_hull
 
-Beyond: TypeAlias = Literal["infinite", "linear"] | None
+type Beyond = Literal["infinite", "linear"] | None
 
 _SHRINK = 2.0**-1000
 _ROUNDING = {kind: float(np.finfo(kind).eps) for kind in (np.float16, np.float32, np.float64)}

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nablabook.arrays import Array, float_array, precision_of
 
-Path: TypeAlias = tuple[Any, ...]
+type Path = tuple[Any, ...]
 
 
 @dataclass(frozen=True)

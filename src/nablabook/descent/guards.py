@@ -4,18 +4,16 @@ import functools
 import inspect
 from collections.abc import Callable
 from math import isfinite
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
 from nablabook.arrays import Array, float_array, float_scalar, positive_scalar
 
-Check: TypeAlias = Callable[[Any, str], Any]
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+type Check = Callable[[Any, str], Any]
 
 
-def guarded(
+def guarded[**Arguments, Result](
     **checks: Check,
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """Pass a rule's arguments through `check(value, name)` when it is called.

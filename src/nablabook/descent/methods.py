@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .newton import newton
 from .objective import Objective
 from .searched import searched_momentum, searched_nesterov
 
-Rule: TypeAlias = Callable[[Array], rules.Iterates]
+type Rule = Callable[[Array], rules.Iterates]
 
 OPTIONS = {
     "gd": ("step",),

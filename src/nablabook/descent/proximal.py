@@ -1,7 +1,6 @@
 """Projected and proximal gradient descent, with the common projections and proximal maps."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +9,8 @@ from nablabook.arrays import Array, float_array
 from nablabook.descent.guards import guarded, non_negative
 from nablabook.descent.rules import Gradient, Iterates, Schedule, schedule
 
-Projection: TypeAlias = Callable[[Array], Array]
-Prox: TypeAlias = Callable[[Array, float], Array]
+type Projection = Callable[[Array], Array]
+type Prox = Callable[[Array, float], Array]
 
 
 @guarded()

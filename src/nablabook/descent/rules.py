@@ -7,16 +7,15 @@ reads it, such as `minimize`. It ends only if it cannot move.
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from nablabook.arrays import Array, float_array
 
-Function: TypeAlias = Callable[[Array], float]
-Gradient: TypeAlias = Callable[[Array], Array]
-Iterates: TypeAlias = Iterator[Array]
-Schedule: TypeAlias = float | Sequence[float] | Array | Callable[[int], float]
+type Function = Callable[[Array], float]
+type Gradient = Callable[[Array], Array]
+type Iterates = Iterator[Array]
+type Schedule = float | Sequence[float] | Array | Callable[[int], float]
 
 
 def schedule(values: Schedule, name: str = "step") -> Iterator[float]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from math import sqrt
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,8 +10,8 @@ from nablabook.arrays import Array, float_array, whole_number
 from nablabook.descent.guards import guarded
 from nablabook.descent.rules import Gradient, Iterates, Schedule, gradient_descent
 
-BatchGradient: TypeAlias = Callable[[Array, NDArray[np.int64]], Array]
-Seed: TypeAlias = int | np.random.Generator
+type BatchGradient = Callable[[Array, NDArray[np.int64]], Array]
+type Seed = int | np.random.Generator
 
 
 @guarded()

@@ -4,7 +4,7 @@ Each returns None when it believes that there is no optimum. Nothing they say is
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import daqp
 import numpy as np
@@ -13,7 +13,7 @@ from scipy import sparse
 from nablabook.duality.form import Form, Pair
 from nablabook.duality.highs import solve_with_highs
 
-Backend: TypeAlias = Callable[[Form], Pair | None]
+type Backend = Callable[[Form], Pair | None]
 
 _DAQP_EQUALITY = 5
 _DAQP_NO_OPTIMUM = (-1, -3)

@@ -1,15 +1,15 @@
 """Read a user's constraint functions and their multipliers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nablabook.arrays import Array, float_array
 
-Function: TypeAlias = Callable[[Any], Any]
-Constraints: TypeAlias = Function | Sequence[Function] | None
+type Function = Callable[[Any], Any]
+type Constraints = Function | Sequence[Function] | None
 
 
 def listed(constraints: Constraints, name: str) -> Sequence[Function]:

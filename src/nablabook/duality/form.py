@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,11 @@ from scipy import sparse
 
 from nablabook.arrays import Array
 
-Matrix: TypeAlias = Any  # a NumPy array or a SciPy CSR array
-Mask: TypeAlias = NDArray[np.bool_]
-Indices: TypeAlias = NDArray[np.intp]
-Entries: TypeAlias = tuple[Indices, Indices, Array]
-Block: TypeAlias = tuple[Matrix, Array]
+type Matrix = Any  # a NumPy array or a SciPy CSR array
+type Mask = NDArray[np.bool_]
+type Indices = NDArray[np.intp]
+type Entries = tuple[Indices, Indices, Array]
+type Block = tuple[Matrix, Array]
 
 _SMALL = 40_000
 _CROWDED = 0.1
@@ -56,7 +56,7 @@ class Form:
         return nonzero_entries(self.rows)
 
     @cached_property
-    def magnitudes(self) -> "Form":
+    def magnitudes(self) -> Form:
         """The same programme with every entry replaced by its absolute value."""
         Q = None if self.Q is None else abs(self.Q)
         return Form(Q, abs(self.c), abs(self.rows), abs(self.rhs), self.split)
@@ -81,12 +81,12 @@ class Form:
         linear: Array = self.c + self.columns @ pair.y
         return linear if self.Q is None else linear + self.Q @ pair.x
 
-    def without_rows(self, dropped: Mask) -> "Form":
+    def without_rows(self, dropped: Mask) -> Form:
         """Dropped rows keep their places, and say 0 ≤ 1."""
         rows = rescaled(self.rows, np.where(dropped, 0.0, 1.0), np.ones_like(self.c))
         return replace(self, rows=rows, rhs=np.where(dropped, 1.0, self.rhs))
 
-    def without_objective(self) -> "Form":
+    def without_objective(self) -> Form:
         return replace(self, Q=None, c=np.zeros_like(self.c), definite=False)
 
 

@@ -110,7 +110,7 @@ class DualFunction:
     def _usable_end(self, end: float, other: float) -> float:
         try:
             self._sample(np.array([end]))
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             return float(np.nextafter(end + 1e-15 * (other - end), other))
         return end
 

@@ -118,7 +118,7 @@ class LinearProgram(_Program):
     Solution(status='optimal', fun=6, x=[2, 0], multipliers=[0, 2], eq_multipliers=[-3])
     """
 
-    def dual(self) -> "LinearProgram":
+    def dual(self) -> LinearProgram:
         """Return the dual as a minimisation, whose optimum is minus this programme's.
 
         Its variables are the multipliers, λ and then ν. It minimises bᵀλ + b_eqᵀν − constant
@@ -176,7 +176,7 @@ class QuadraticProgram(_Program):
             definite = require_semidefinite(symmetric)
         vars(self).update(Q=symmetric, _curvature=symmetric, _definite=definite)
 
-    def dual(self) -> "QuadraticProgram":
+    def dual(self) -> QuadraticProgram:
         """Return the dual as a minimisation, whose optimum is minus this programme's.
 
         Its first variables are the multipliers, λ and then ν. If Q can be inverted safely they

@@ -4,14 +4,14 @@ import ast
 import importlib
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .limits import GROWTH, limited
 
-Scope: TypeAlias = dict[str, Any]
-Thunk: TypeAlias = Callable[[Scope], Any]
+type Scope = dict[str, Any]
+type Thunk = Callable[[Scope], Any]
 
 #: The names by which the table reaches its libraries.
 MODULES = {

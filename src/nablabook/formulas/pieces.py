@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import TypeAlias
 
 
 class Level(IntEnum):
@@ -38,9 +37,9 @@ class Piece:
     #: It is a chain of entrywise products.
     hadamard: bool = False
     #: A better form for its transpose than brackets and a superscript.
-    transposed: "Piece | None" = None
+    transposed: Piece | None = None
     #: A better form for its entry i, or ij, than brackets and a subscript.
-    entry: "Piece | None" = None
+    entry: Piece | None = None
 
     @property
     def negative(self) -> bool:
@@ -55,7 +54,7 @@ class Piece:
         return _is_tall(self.tex)
 
 
-Rule: TypeAlias = Callable[..., Piece]
+type Rule = Callable[..., Piece]
 
 
 def fence(left: str, tex: str, right: str) -> str:

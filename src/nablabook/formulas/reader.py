@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeAlias, cast
+from typing import cast
 
 from .interpreter import MODULES
 from .syntax import MAX_DEPTH, MAX_TERMS, parse, too_large
@@ -15,7 +15,7 @@ from .table import CONDITIONS, CONSTANTS, SYNONYMS, TABLE
 from .tree import Call, Definition, Name, Node, Number
 
 #: An operand of a chain, after the name of the operation that joins it to those before.
-_Link: TypeAlias = tuple[str, ast.expr]
+type _Link = tuple[str, ast.expr]
 
 _SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -119,7 +119,9 @@ class _Reader:
                 return self.chain([(_SIGNS[type(sign)], each) for each in values], depth)
             case ast.Compare(left, signs, rest) if all(type(sign) in _SIGNS for sign in signs):
                 sides = [self.node(side, depth + len(signs)) for side in (left, *rest)]
-                links = map(_call, (_SIGNS[type(sign)] for sign in signs), sides, sides[1:])
+                links = map(
+                    _call, (_SIGNS[type(sign)] for sign in signs), sides, sides[1:], strict=False
+                )
                 return reduce(lambda a, b: _call("&", a, b), links)
             case ast.Call():
                 return self.call(source, depth)

@@ -32,7 +32,7 @@ def parse(text: str) -> ast.expr:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text, mode="eval").body
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise too_large() from None
     except SyntaxError as error:
         if "too many nested" in error.msg:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,10 @@ class Call:
     """An operator, a function or a constant of the table, or a function that the caller gives."""
 
     function: str
-    arguments: tuple["Node", ...] = ()
+    arguments: tuple[Node, ...] = ()
 
 
-Node: TypeAlias = Number | Name | Call
+type Node = Number | Name | Call
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Returns:
     shape: Sequence[object] | None
 
 
-Shapes: TypeAlias = Mapping[str, Sequence[object] | Returns]
+type Shapes = Mapping[str, Sequence[object] | Returns]
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from nablabook.formulas import Returns, read, variables
 from .maps import Lengths, Map
 from .spaces import Sizes, Space, Whole, length_formula
 
-Given: TypeAlias = Mapping[str, Space | Map]
+type Given = Mapping[str, Space | Map]
 
 
 class Inputs:

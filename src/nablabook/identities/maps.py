@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from nablabook.formulas.symbols import name_tex
 
 from .spaces import Sizes, real_space_tex
 
-Lengths: TypeAlias = tuple[str, ...]
-Callables: TypeAlias = list[Callable[..., Any]]
+type Lengths = tuple[str, ...]
+type Callables = list[Callable[..., Any]]
 
 
 class Map(ABC):

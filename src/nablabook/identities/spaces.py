@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
 from nablabook.arrays import Array
 from nablabook.formulas import evaluate, typeset
 
-Sizes: TypeAlias = Mapping[str, int]
+type Sizes = Mapping[str, int]
 
 #: Relative slack in "symmetric" and "sums to one": enough for what was computed in float32.
 SLACK = 1e-6

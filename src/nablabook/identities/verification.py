@@ -152,7 +152,7 @@ class _Claims:
             return np.concatenate([np.ravel(part) for part in parts])
 
         def named(flat: Array) -> dict[str, Array]:
-            parts = map(np.reshape, np.split(flat, ends[:-1]), map(np.shape, at_point))
+            parts = map(np.reshape, np.split(flat, ends[:-1]), map(np.shape, at_point), strict=True)
             return dict(zip(self.placeholders.values(), parts, strict=True))
 
         slope = jacobian(along, 0.0)

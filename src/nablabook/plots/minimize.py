@@ -1,7 +1,6 @@
 """Figures that compare methods: their errors beside their bounds, and their paths."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +14,6 @@ from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE)
 MOST_POINTS = 80
 FEW_POINTS = 30
-
-Curve = TypeVar("Curve")
 
 
 def rates(
@@ -76,7 +73,7 @@ def rosenbrock_paths(alt: str, paths: Mapping[str, Array]) -> PageFigure:
     return fig
 
 
-def _coloured(curves: Mapping[str, Curve]) -> list[tuple[str, str, Curve]]:
+def _coloured[Curve](curves: Mapping[str, Curve]) -> list[tuple[str, str, Curve]]:
     if len(curves) > len(COLOURS):
         raise ValueError(f"a figure has colours for {len(COLOURS)} curves, not {len(curves)}")
     return [(colour, *curve) for colour, curve in zip(COLOURS, curves.items(), strict=False)]

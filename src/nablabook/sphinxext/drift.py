@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
-from typing import TypeVar
 
 from .lock import Entry, canonical
 
 _SERIES = re.compile(r"(?P<label>[\w ]+) ±(?P<tolerance>[\d.e+-]+)(?P<percent>%?):(?P<numbers>.*)")
 _LAST_DIGIT_FAR_OFF_AXIS = 2e-6
 _MOST_DIFFERENCES = 6
-_Item = TypeVar("_Item", Entry, str)
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,9 @@ def _by_name(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:
     return {name: list(same) for name, same in groupby(canonical(entries), lambda e: e.name)}
 
 
-def _aligned(old: Sequence[_Item], new: Sequence[_Item]) -> list[tuple[_Item | None, _Item | None]]:
+def _aligned[Item: (Entry, str)](
+    old: Sequence[Item], new: Sequence[Item]
+) -> list[tuple[Item | None, Item | None]]:
     """Pair by position if the counts agree, and otherwise around what both have in common."""
     if len(old) == len(new):
         return list(zip(old, new, strict=True))

@@ -20,7 +20,7 @@ class Entry:
     line: int = field(default=0, compare=False)
 
     @classmethod
-    def shown(cls, kind: str, key: str, text: str, line: int = 0) -> "Entry":
+    def shown(cls, kind: str, key: str, text: str, line: int = 0) -> Entry:
         lines = tuple(part.rstrip() for part in text.rstrip().splitlines())
         return cls(kind, " ".join(key.split()), lines, line)
 

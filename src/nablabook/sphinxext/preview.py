@@ -92,7 +92,7 @@ def _relay_until_library_changes(server: _Preview, source: Path, output: Path) -
             while _snapshot(_LIBRARY) == loaded:
                 if notices.poll(_PAUSE):
                     server.announce(notices.recv())
-        except (EOFError, ConnectionError):  # it could not import the library, or was killed
+        except EOFError, ConnectionError:  # it could not import the library, or was killed
             server.announce(_FAILING)
             pages = _snapshot(source)
             while (_snapshot(_LIBRARY), _snapshot(source)) == (loaded, pages):

@@ -134,7 +134,7 @@ class Search:
                 term = resolved(self.term, lambda test, _: -1 if values(test).negative else 1)
                 rows = hessian(term, list(at), self.budget)
                 matrix = np.array([[float(values(entry).low) for entry in row] for row in rows])
-            except (UndefinedError, OverflowError):
+            except UndefinedError, OverflowError:
                 matrix = np.eye(len(at))
             with np.errstate(all="ignore"):
                 units = np.where(matrix.diagonal(), abs(matrix.diagonal()) ** -0.5, 1.0)

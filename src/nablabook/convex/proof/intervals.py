@@ -5,12 +5,12 @@ Exact ends show that 1 - 3*x is zero at a third. Open ends show that x is positi
 
 from fractions import Fraction
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from .terms import Rational, bits
 
 #: A float end is always infinite.
-End: TypeAlias = Rational | float
+type End = Rational | float
 
 PRECISION = 200
 _LONGEST = 1200
@@ -43,7 +43,7 @@ class Interval(NamedTuple):
         return self.low < value < self.high
 
 
-Box: TypeAlias = dict[str, Interval]
+type Box = dict[str, Interval]
 
 LINE = Interval(-inf, inf, True, True)
 POSITIVE = Interval(0, inf, True, True)

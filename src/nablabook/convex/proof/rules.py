@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TypeAlias
 
 from .algebra import derivative
 from .calculus import is_convex
@@ -12,7 +11,7 @@ from .signs import Signs
 from .terms import Rational, Term, product, total
 
 #: The steps of a proof. An affine term needs none.
-Proof: TypeAlias = list[str] | None
+type Proof = list[str] | None
 
 _SHAPE = {1: "convex", -1: "concave"}
 

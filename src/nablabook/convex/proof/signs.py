@@ -29,7 +29,7 @@ class Signs:
         self.ranges = Ranges(self.box, self.budget)
         self._known: dict[tuple[Term, bool], bool] = {}
 
-    def within(self, box: Box) -> "Signs":
+    def within(self, box: Box) -> Signs:
         return Signs(self.box | box, self.budget, self.suspects)
 
     def sign(self, term: Term, strictly: bool = False) -> int | None:
@@ -58,7 +58,7 @@ class Signs:
             and all(self.above_zero(base, strictly=True) for base in roots)
         )
 
-    def cut(self, term: Term) -> tuple[Rational, "Signs", "Signs"] | None:
+    def cut(self, term: Term) -> tuple[Rational, Signs, Signs] | None:
         """Return a kink of a term in one variable, and the signs to its left and right."""
         if len(term.names) != 1:
             return None

@@ -2,7 +2,6 @@
 
 from collections import deque
 from functools import reduce
-from typing import TypeAlias
 
 from . import intervals as iv
 from .algebra import derivative
@@ -11,7 +10,7 @@ from .intervals import Box, Interval, inner_point, point
 from .ranges import Ranges, value_at
 from .terms import Rational, Term
 
-Point: TypeAlias = dict[str, Rational]
+type Point = dict[str, Rational]
 
 MAX_BOXES = 400
 _LARGEST_TO_DIFFERENTIATE = 400

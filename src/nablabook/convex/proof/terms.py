@@ -6,12 +6,11 @@ term from a formula records the conditions for that separately, as `translate` d
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TypeAlias
 
 from .budget import TooHardError
 
-Rational: TypeAlias = int | Fraction
-Pairs: TypeAlias = Iterable[tuple["Term", Rational]]
+type Rational = int | Fraction
+type Pairs = Iterable[tuple[Term, Rational]]
 
 MAX_BITS = 4000
 MAX_TEXT = 50_000
@@ -28,7 +27,7 @@ class Term:
     __slots__ = ("args", "kinked", "names", "numbers", "op", "size", "text")
 
     def __init__(
-        self, op: str, text: str, args: tuple["Term", ...] = (), numbers: tuple[Rational, ...] = ()
+        self, op: str, text: str, args: tuple[Term, ...] = (), numbers: tuple[Rational, ...] = ()
     ) -> None:
         if len(text) > MAX_TEXT:
             raise TooHardError
@@ -50,33 +49,33 @@ class Term:
     def __repr__(self) -> str:
         return self.text
 
-    def __add__(self, other: "Term") -> "Term":
+    def __add__(self, other: Term) -> Term:
         return total([(self, 1), (other, 1)])
 
-    def __sub__(self, other: "Term") -> "Term":
+    def __sub__(self, other: Term) -> Term:
         return total([(self, 1), (other, -1)])
 
-    def __neg__(self) -> "Term":
+    def __neg__(self) -> Term:
         return self.times(-1)
 
-    def __mul__(self, other: "Term") -> "Term":
+    def __mul__(self, other: Term) -> Term:
         if (weight := self.rational) is not None:
             return other.times(weight)
         return product([(self, 1), (other, 1)])
 
-    def __pow__(self, exponent: Rational) -> "Term":
+    def __pow__(self, exponent: Rational) -> Term:
         return product([(self, exponent)])
 
-    def times(self, weight: Rational) -> "Term":
+    def times(self, weight: Rational) -> Term:
         return self if weight == 1 else total([(self, weight)])
 
     @property
-    def parts(self) -> list[tuple["Term", Rational]]:
+    def parts(self) -> list[tuple[Term, Rational]]:
         """The summands and their weights."""
         return list(zip(self.args, self.numbers, strict=True)) if self.op == "sum" else [(self, 1)]
 
     @property
-    def factors(self) -> list[tuple["Term", Rational]]:
+    def factors(self) -> list[tuple[Term, Rational]]:
         """The bases and their exponents."""
         is_product = self.op == "product"
         return list(zip(self.args, self.numbers, strict=True)) if is_product else [(self, 1)]
@@ -119,7 +118,7 @@ def total(pairs: Pairs) -> Term:
         return ZERO
     if numbers == (1,):
         return args[0]
-    text = " + ".join(map(_summand_text, args, numbers)).replace(" + -", " - ")
+    text = " + ".join(map(_summand_text, args, numbers, strict=True)).replace(" + -", " - ")
     return Term("sum", text, args, numbers)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from nablabook.formulas import TABLE, Call, Name, Node, Number, read
 
 from .terms import ONE, PI, ZERO, Rational, Term, function, number, total, variable
 
-Need: TypeAlias = Literal["positive", "non-negative", "non-zero"]
-Choice: TypeAlias = Callable[[Term, Term], Term]
+type Need = Literal["positive", "non-negative", "non-zero"]
+type Choice = Callable[[Term, Term], Term]
 
 PRIMITIVES = ("exp", "log", "sin", "cos", "arctan", "arcsinh", "normal_cdf", "abs", "maximum")
 
