@@ -19,12 +19,24 @@ from nablabook.formulas import (
     read,
     read_definition,
     typeset,
+    walk,
 )
 
 
 def test_operators_and_functions_become_calls():
     square = Call("**", (Name("x"), Number(2)))
     assert read("-x**2 + pi") == Call("+", (Call("neg", (square,)), Call("pi")))
+
+
+def test_a_walk_goes_from_left_to_right_and_to_any_depth():
+    names = [
+        node.function if isinstance(node, Call) else node.name for node in walk(read("a*b - c"))
+    ]
+    assert names == ["-", "*", "a", "b", "c"]
+    deep = Name("x")
+    for _ in range(5000):
+        deep = Call("neg", (deep,))
+    assert len(list(walk(deep))) == 5001
 
 
 @pytest.mark.parametrize(

@@ -62,10 +62,11 @@ def walk(node: Node) -> Iterator[Node]:
     >>> list(walk(Call("neg", (Name("x"),))))[1:]
     [Name(name='x')]
     """
-    yield node
-    if isinstance(node, Call):
-        for argument in node.arguments:
-            yield from walk(argument)
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, Call):
+            waiting += node.arguments[::-1]
 
 
 def variables(node: Node) -> tuple[str, ...]:
