@@ -29,6 +29,10 @@ VALUES = {"x": [3, -4], "A": [[2, 1], [0, 4]], "S": [[2, 1], [1, 2]]}
         ("2 ** -1", 0.5),
         ("where(x > 0, 1, 2) ** -1", [1, 0.5]),
         ("abs(4000000000) * square(4000000000)", 6.4e28),
+        ("sum(4000000000) * sum(4000000000)", 1.6e19),
+        ("matrix_rank(A) ** -1", 0.5),
+        ("sqrtm(A @ A)", [[2, 1], [0, 4]]),
+        ("1.797e308 / 1e308", 1.797),
         ("log(e)", 1),
         ("softplus(1000) + sigmoid(-1000) + xlogy(0, 0)", 1000),
         ("logsumexp(1000 * x)", 3000),
@@ -44,6 +48,7 @@ def test_values_worked_out_by_hand(formula, expected):
         ("log(-1)", np.nan),
         ("(-8) ** 0.5", np.nan),
         ("logdet(diag(x))", np.nan),
+        ("norm(sqrtm(diag(x)))", np.nan),
         ("1 / 0", np.inf),
         ("9 ** 9 ** 9", np.inf),
     ],
@@ -65,6 +70,12 @@ def test_outside_the_domain_there_is_no_number_and_no_warning(formula, expected)
 def test_what_cannot_be_evaluated_says_why(formula, message):
     with pytest.raises(ValueError, match=message):
         evaluate(formula, VALUES)
+
+
+def test_a_refused_formula_does_not_spoil_one_that_differs_by_a_point():
+    with pytest.raises(ValueError, match="integer"):
+        evaluate("trace(eye(7.0))")
+    assert evaluate("trace(eye(7))") == 7
 
 
 def test_the_result_is_never_the_callers_array():
@@ -99,7 +110,7 @@ def test_printed_code_computes_what_is_evaluated(tmp_path):
         np.testing.assert_array_equal(printed, evaluate(formula, values), err_msg=formula)
 
 
-def test_a_helpers_own_names_do_not_capture_the_formulas():
+def test_a_templates_own_names_do_not_capture_the_formulas():
     shapes = {"size": (2, 2), "sign": ()}
     (value,) = Program(["logdet(size) + sign"], shapes)({"size": np.eye(2), "sign": 5.0})
     assert value == 5

@@ -25,7 +25,11 @@ MODULES = {
 
 def _in_numpy(value: Any) -> Any:
     # Python's own numbers would raise at 1/0, hang at 9**9**9 and turn complex at (-8)**0.5.
-    return np.float64(value) if isinstance(value, int | float) else value
+    return np.float64(value) if isinstance(value, (int, float, np.integer)) else value
+
+
+def _real_or_nan(array: Any) -> Any:
+    return np.full(array.shape, np.nan) if array.imag.any() else array.real
 
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
@@ -89,10 +93,13 @@ def _called(node: ast.Call) -> Thunk:
     match node.func:
         case ast.Attribute(ast.Name("np"), name) if name in GROWTH:
             return _applied(limited(name), *node.args)
+        case ast.Attribute(ast.Name("linalg"), "sqrtm"):
+            root = importlib.import_module(MODULES["linalg"]).sqrtm
+            return _applied(lambda matrix: _real_or_nan(root(matrix)), *node.args)
         case ast.Attribute(ast.Name(module), name) if module in MODULES:
             found = getattr(importlib.import_module(MODULES[module]), name)
             # Given only integer literals, these would return integers, which wrap round.
-            if isinstance(found, np.ufunc) or name in ("where", "clip"):
+            if isinstance(found, np.ufunc) or name in ("where", "clip", "sum"):
                 return _applied(lambda *values: found(*map(_in_numpy, values)), *node.args)
     function, parts = thunk(node.func), [thunk(argument) for argument in node.args]
     options = {str(keyword.arg): thunk(keyword.value) for keyword in node.keywords}

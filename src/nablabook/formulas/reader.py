@@ -2,8 +2,8 @@
 
 import ast
 import difflib
-import math
 import re
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
@@ -181,7 +181,7 @@ def _as_number(node: Node) -> Node:
 def _number(value: object) -> Number:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(f"a formula holds only real numbers, but this one holds {value!r}")
-    if value > 1.79e308 or not math.isfinite(value):
+    if value > sys.float_info.max:
         raise ValueError("the formula holds a number too large for a float")
     return Number(value)
 

@@ -10,6 +10,14 @@ class Number:
 
     value: int | float
 
+    def __eq__(self, other: object) -> bool:
+        # Programs are cached by their tree, and 2 can be a size where 2.0 cannot.
+        return (
+            isinstance(other, Number)
+            and self.value == other.value
+            and isinstance(self.value, int) == isinstance(other.value, int)
+        )
+
 
 @dataclass(frozen=True)
 class Name:
