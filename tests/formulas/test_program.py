@@ -133,3 +133,31 @@ def test_signs_are_fixed_where_a_vector_starts_with_zero(definition):
     (V,) = Program(["V"], {"S": (3, 3)}, [definition])({"S": S})
     columns = {tuple(column) for column in np.round(V.T * np.sqrt(2), 1)}
     assert columns == {(1.4, 0, 0), (0, 1, 1), (0, 1, -1)}
+
+
+STACKS = {"A": (..., "n", "n"), "s": (...,), "t": ("n",), "B": ("n", "n")}
+
+
+@pytest.mark.parametrize(
+    ("formula", "for_one"),
+    [
+        ("scale_columns(A, t)", lambda A, B, t: A @ np.diag(t)),
+        ("scale_columns(A, rowsum(A))", lambda A, B, t: A @ np.diag(A.sum(axis=1))),
+        ("scale_columns(B, rowsum(A))", lambda A, B, t: B @ np.diag(A.sum(axis=1))),
+        ("scale_rows(rowsum(A), B)", lambda A, B, t: np.diag(A.sum(axis=1)) @ B),
+    ],
+)
+def test_a_formula_acts_on_each_matrix_of_a_stack(formula, for_one):
+    rng = np.random.default_rng(0)
+    A, B, t = (rng.normal(size=(3,) * rank) for rank in (3, 2, 1))
+    (found,) = Program([formula], STACKS)({"A": A, "B": B, "t": t})
+    np.testing.assert_allclose(found, [for_one(each, B, t) for each in A], strict=True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "name"),
+    [("trace(2 * A)", "trace"), ("lookup(t, 3, A)", "lookup"), ("s + A", "[+]")],
+)
+def test_what_would_mix_the_matrices_of_a_stack_is_refused(formula, name):
+    with pytest.raises(ValueError, match=f"{name} cannot take an array with leading axes"):
+        Program([formula], STACKS)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from nablabook import catalogue
-from nablabook.formulas import Program
 from tests.identities.autodiff_models import MODELS
 
 STACKED = [name for name, entry in catalogue.items() if entry._parsed.inputs.stacks]
@@ -81,8 +80,3 @@ def test_the_gates_of_a_gru_give_its_weight_gradients_as_the_entries_say():
     for name, claim in claims.items():
         slope = autograd.grad(lambda x, name=name: MODELS["gru-state"](**inputs | {name: x}))
         np.testing.assert_allclose(claim, slope(inputs[name]), atol=1e-10)
-
-
-def test_a_matrix_function_refuses_leading_axes():
-    with pytest.raises(ValueError, match="trace cannot take an array with leading axes"):
-        Program(["trace(2 * A)"], {"A": (..., "n", "n")})

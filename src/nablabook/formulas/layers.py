@@ -20,7 +20,7 @@ LAYERS = [
     Operation(
         "causal_softmax(S)",
         "2>2",
-        "special.softmax(np.where(np.tri(S.shape[0], S.shape[1]), S, -np.inf), axis=-1)",
+        "special.softmax(np.where(np.tri(S.shape[-2], S.shape[-1]), S, -np.inf), axis=-1)",
         named("causal"),
     ),
     Operation(

@@ -36,7 +36,7 @@ class Lowering:
         start = len(self.statements)
         value, ranks = self._lower(definition.value, 1)
         parts = value.elts if isinstance(value, ast.Tuple) else [value]
-        leading = (...,) if self._any_stack([definition.value]) else ()
+        leading = (...,) if self._has_stacks and is_stack(definition.value, self.shapes) else ()
         for name, part, rank in zip(definition.names, parts, ranks, strict=True):
             if name in self.shapes:
                 raise ValueError(f"{name} is defined twice")
@@ -72,12 +72,11 @@ class Lowering:
             return ast.Call(ast.Name(node.function), values, []), [returned_rank(given, ranks)]
         operation = TABLE[node.function, len(values)]
         results = operation.result_ranks(ranks)
-        if self._any_stack(node.arguments):
-            operation = on_stacks(operation, ranks)
+        if self._has_stacks and any(
+            stacked := [is_stack(each, self.shapes) for each in node.arguments]
+        ):
+            operation = on_stacks(operation, ranks, stacked)
         return self._expand(operation, values), results
-
-    def _any_stack(self, nodes: Sequence[Node]) -> bool:
-        return self._has_stacks and any(is_stack(node, self.shapes) for node in nodes)
 
     def _expand(self, operation: Operation, values: list[ast.expr]) -> ast.expr:
         if not operation.numpy:

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from .operation import ENTRYWISE, Operation
 from .tree import Call, Name, Node, Shapes
 
-_ALREADY_FIT = {"inner", "softmax", "log_softmax", "masked_softmax", "scale_columns", "lookup"}
+_ALREADY_FIT = {"inner", "softmax", "log_softmax", "causal_softmax", "masked_softmax"}
+#: These fit as long as their last argument has no leading axes.
+_FIT_WITH_SHARED_LAST = {"scale_columns", "lookup"}
 _CARRIED = {
     "T": "A.mT",
     "columns": "v[..., None]",
     "rowsum": "A.sum(axis=-1)",
     "scale_rows": "v[..., None] * A",
     "divide_rows": "A / v[..., None]",
-    "causal_softmax": "special.softmax("
-    "np.where(np.tri(S.shape[-2], S.shape[-1]), S, -np.inf), axis=-1)",
+    "scale_columns": "A * v[..., None, :]",
 }
 #: A sum over the rows runs over the leading axes too.
 _SUMMED = {
@@ -36,10 +38,17 @@ def is_stack(node: Node, shapes: Shapes) -> bool:
     return False
 
 
-def on_stacks(operation: Operation, ranks: Sequence[int]) -> Operation:
-    """Return the form of `operation` for arguments with leading axes, which `ranks` omit."""
+def on_stacks(operation: Operation, ranks: Sequence[int], stacked: Sequence[bool]) -> Operation:
+    """Return the form of `operation` whose `stacked` arguments have axes that `ranks` omit."""
     name = operation.name
-    if operation.ranks == ENTRYWISE or name in _ALREADY_FIT or (name, *ranks) == ("@", 2, 2):
+    if operation.ranks == ENTRYWISE:
+        # NumPy would match the axes of a stack of scalars with those of a matrix.
+        fits = min(compress(ranks, stacked)) == max(ranks)
+    elif name in _FIT_WITH_SHARED_LAST:
+        fits = not stacked[-1]
+    else:
+        fits = name in _ALREADY_FIT or (name, *ranks) == ("@", 2, 2)
+    if fits:
         return operation
     if numpy := _CARRIED.get(name) or _SUMMED.get(name):
         return replace(operation, numpy=numpy)
