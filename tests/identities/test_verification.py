@@ -8,6 +8,7 @@ import pytest
 
 from nablabook import catalogue
 from nablabook.identities import Identity
+from nablabook.identities.maps import Function
 from nablabook.identities.matrices import Invertible, LowerTriangular
 from nablabook.identities.spaces import Matrix, Vector
 
@@ -138,3 +139,17 @@ def test_a_new_identity_needs_only_its_formulas():
 def test_a_malformed_identity_is_refused(fault, message):
     with pytest.raises(ValueError, match=message):
         replace(catalogue["D4"], **fault).verify()
+
+
+def test_any_id_gives_code_that_runs():
+    namespace = {}
+    exec(replace(catalogue["D4"], id="2-norm, squared").code, namespace)
+    assert namespace["_2_norm__squared_gradient"](3) == 6
+
+
+def test_a_length_that_only_a_function_has_is_no_number():
+    given = {"x": Vector("n"), "f": Function("n", "m")}
+    entry = replace(catalogue["D4"], given=given, of="sum(f(x)) / m", equals="colsum(J_f(x)) / m")
+    for use in (lambda: entry.code, lambda: entry.derivative(x=[1], J_f=lambda x: [[1], [2]])):
+        with pytest.raises(ValueError, match="uses the length m"):
+            use()

@@ -1,5 +1,6 @@
 """The record of one identity. What is shown, run and verified all comes from its formulas."""
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nablabook.arrays import whole_number
-from nablabook.formulas import Number, Program, walk
+from nablabook.formulas import Node, Number, Program, walk
 
 from .assumptions import assumptions, plain_assumptions
 from .display import Display
@@ -164,13 +165,10 @@ class Identity:
         kind = self.kind.title() if self.kind in (Kind.JACOBIAN, Kind.HESSIAN) else self.kind
         opening = [f'"""{self.title or self.id}.', "", f"Returns the {kind} in {self.wrt}."]
         opening += [*plain_assumptions(self._parsed, self.parameters), '"""']
-        for size in self._derivative.inputs:
-            if size in inputs.sizes:
-                name, space = next(x for x in inputs.spaces.items() if size in x[1].lengths)
-                axis = space.lengths.index(size) - space.stacked * len(space.lengths)
-                opening.append(f"{size} = {name}.shape[{axis}]")
-        function = f"{self.id.removesuffix(f'-{self.kind}')}-{self.kind}".replace("-", "_")
-        return self._derivative.code(function, self.parameters, opening)
+        sizes = [name for name in self._derivative.inputs if name in inputs.sizes]
+        opening += [f"{size} = {inputs.size_code[size]}" for size in sizes]
+        stem = re.sub(r"\W|^(?=\d)", "_", self.id.removesuffix(f"-{self.kind}"))
+        return self._derivative.code(f"{stem}_{self.kind}", self.parameters, opening)
 
     @property
     def tex(self) -> str:
@@ -214,11 +212,18 @@ class Identity:
 
     @cached_property
     def _function(self) -> Program:
-        return self._parsed.program(self._parsed.of)
+        return self._program(self._parsed.of)
 
     @cached_property
     def _derivative(self) -> Program:
-        return self._parsed.program(self._parsed.equals)
+        return self._program(self._parsed.equals)
+
+    def _program(self, formula: Node) -> Program:
+        program, inputs = self._parsed.program(formula), self._parsed.inputs
+        for name in program.inputs:
+            if name in inputs.sizes and name not in inputs.size_code:
+                raise ValueError(f"{self.id} uses the length {name}, which no array's axis has")
+        return program
 
     def _checked(self, inputs: Mapping[str, Any], program: Program) -> dict[str, Any]:
         known = self._parsed.inputs

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,15 @@ class Inputs:
             self.direction: _marked(self.spaces[wrt]),
             **dict.fromkeys(self.sizes, ()),
         }
+
+    @cached_property
+    def size_code(self) -> dict[str, str]:
+        """The expression that reads each length off the first array that has it."""
+        found: dict[str, str] = {}
+        for name, space in self.spaces.items():
+            for axis, length in enumerate(space.lengths, -len(space.lengths) * space.stacked):
+                found.setdefault(length, f"{name}.shape[{axis}]")
+        return found
 
     def draw(self, rng: np.random.Generator, leading: tuple[int, ...] = ()) -> dict[str, Any]:
         """Return a value for every name, with no two lengths equal, and stacks along `leading`."""
