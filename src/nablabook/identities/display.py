@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from nablabook.formulas import Call, Definition, Name, Node, typeset
+from nablabook.formulas import Call, Definition, Name, typeset
 from nablabook.formulas.lowering import Lowering
 from nablabook.formulas.pieces import Level, bracketed
 from nablabook.formulas.symbols import name_tex
 from nablabook.formulas.tree import Shapes, needed
 from nablabook.formulas.typesetter import definition_sides, set_piece
 
-from .parsed import Kind, Parsed
+from .parsed import Kind, Parsed, replace_differentials
 
 _OPERATORS = {
     Kind.GRADIENT: r"\nabla_{%s} \,",
@@ -33,7 +33,8 @@ class Display:
     def shapes(self) -> Shapes:
         lowering = Lowering(self.parsed.inputs.shapes)
         for definition in self.parsed.where:
-            lowering.define(Definition(definition.names, _without_d(definition.value)))
+            same_shape = replace_differentials(definition.value, lambda inner: inner)
+            lowering.define(Definition(definition.names, same_shape))
         return lowering.shapes
 
     def left_side(self) -> str:
@@ -90,13 +91,3 @@ class Display:
 
 def _width(tex: str) -> int:
     return len(re.sub(r"[{}^_ ]|\\,", "", re.sub(r"\\[A-Za-z]+", "x", tex)))
-
-
-def _without_d(node: Node) -> Node:
-    """Return a formula of the same shape as `node` that holds no differential."""
-    match node:
-        case Call("d", (inner,)):
-            return inner
-        case Call(function, arguments):
-            return Call(function, tuple(map(_without_d, arguments)))
-    return node

@@ -1,6 +1,6 @@
 """The formulas of an identity, read into trees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -95,6 +95,17 @@ def parse(
         [_step(read(text, functions), reason) for text, reason in steps],
         {phrase: read(text, functions) for text, phrase in requires.items()},
     )
+
+
+def replace_differentials(node: Node, replacement: Callable[[Node], Node]) -> Node:
+    """Return `node` with ``replacement(u)`` in place of each ``d(u)``."""
+    match node:
+        case Call("d", (inner,)):
+            return replacement(inner)
+        case Call(function, arguments):
+            parts = (replace_differentials(each, replacement) for each in arguments)
+            return Call(function, tuple(parts))
+    return node
 
 
 def _step(node: Node, reason: str) -> Step:

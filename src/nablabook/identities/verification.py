@@ -12,7 +12,7 @@ from nablabook.derivatives import Verdict, jacobian
 from nablabook.formulas import Call, Definition, Name, Node, Program
 from nablabook.formulas.stacks import is_stack
 
-from .parsed import Kind, Parsed
+from .parsed import Kind, Parsed, replace_differentials
 
 #: How far the sides of a line may differ, and how rough they may be, relative to their size.
 TOLERANCE = 1e-7
@@ -103,12 +103,10 @@ class _Claims:
         return measured
 
     def _lift(self, node: Node) -> Node:
-        match node:
-            case Call("d", (inner,)):
-                return Name(self.placeholders.setdefault(inner, f"_{len(self.placeholders)}"))
-            case Call(function, arguments):
-                return Call(function, tuple(map(self._lift, arguments)))
-        return node
+        return replace_differentials(node, self._placeholder)
+
+    def _placeholder(self, differentiated: Node) -> Name:
+        return Name(self.placeholders.setdefault(differentiated, f"_{len(self.placeholders)}"))
 
     def _program(self, label: str, differentials: dict[str, Array]) -> Program:
         if label not in self.programs:
