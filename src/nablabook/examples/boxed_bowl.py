@@ -21,7 +21,7 @@ BOWL = QuadraticProgram(
 )
 
 
-def dual_formula_errors(count: int, largest: float, seed: int = 0) -> Array:
+def dual_formula_errors(count: int, largest: float) -> Array:
     """Compare the dual's closed form with the Lagrangian at its minimiser, at random multipliers.
 
     Examples
@@ -30,7 +30,7 @@ def dual_formula_errors(count: int, largest: float, seed: int = 0) -> Array:
     True
     """
     Q, c, A, b, dual = BOWL.Q, BOWL.c, BOWL.A, BOWL.b, BOWL.dual()
-    prices = np.random.default_rng(seed).uniform(0, largest, (count, len(b)))
+    prices = np.random.default_rng(0).uniform(0, largest, (count, len(b)))
     x = -np.linalg.solve(Q, (c + prices @ A).T).T
     lagrangian = np.vecdot(x, x @ Q / 2 + c) + np.vecdot(prices, x @ A.T - b)
     closed_form = -np.vecdot(prices, prices @ dual.Q / 2 + dual.c) - dual.constant

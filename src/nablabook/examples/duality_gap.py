@@ -43,15 +43,15 @@ def well_dual() -> DualFunction:
     return DualFunction(well, lambda x: -x, interval=(-3, 3))
 
 
-def minimax_values(points: int = 101) -> tuple[float, float]:
-    """Return max_y min_x and min_x max_y of (x − y)² on the unit square; exact for odd `points`.
+def minimax_values() -> tuple[float, float]:
+    """Return max_y min_x and min_x max_y of (x − y)² on the unit square.
 
     Examples
     --------
     >>> minimax_values()
     (0.0, 0.25)
     """
-    grid = np.linspace(0, 1, points)
+    grid = np.linspace(0, 1, 101)  # holds the optimum, 1/2
     payoff = np.subtract.outer(grid, grid) ** 2
     return float(payoff.min(axis=0).max()), float(payoff.max(axis=1).min())
 

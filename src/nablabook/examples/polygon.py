@@ -8,13 +8,14 @@
 """
 
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nablabook.arrays import Array
 from nablabook.descent.proximal import projected_gradient
+from nablabook.descent.runs import trace
 from nablabook.duality import LinearProgram, QuadraticProgram
 
 POLYGON = LinearProgram(
@@ -81,10 +82,10 @@ def with_cost(c: ArrayLike) -> LinearProgram:
     return LinearProgram(c, POLYGON.A, POLYGON.b)
 
 
-def turning(frames: int = 40) -> list[tuple[float, Array, Array]]:
+def turning() -> list[tuple[float, Array, Array]]:
     """Turn −c through a circle; return its angle in degrees, itself, and the optimum for each.
 
-    The angles are offset by half a step, which keeps these 40 from lining up with a row.
+    The 40 angles are offset by half a step, which keeps them from lining up with a row.
 
     Examples
     --------
@@ -92,7 +93,7 @@ def turning(frames: int = 40) -> list[tuple[float, Array, Array]]:
     >>> int((abs(optima - np.roll(optima, 1, axis=0)).max(axis=1) > 1e-9).sum())
     5
     """
-    angles = (np.arange(frames) + 0.5) * 360 / frames
+    angles = (np.arange(40) + 0.5) * 9
     downhill = np.column_stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
     return [(a, u, with_cost(-u).solve().x) for a, u in zip(angles, downhill, strict=True)]
 
@@ -111,4 +112,4 @@ def projected_path(start: ArrayLike, step: float, steps: int) -> Array:
         return QuadraticProgram(np.eye(2), -point, POLYGON.A, POLYGON.b).solve().x
 
     iterates = projected_gradient(lambda _: POLYGON.c, nearest, np.array(start, float), step)
-    return np.array(list(islice(iterates, steps + 1)))
+    return trace(iterates, steps)

@@ -146,7 +146,7 @@ def bowl_figure() -> PageFigure:
     )
     found = BOWL.solve()
     bowl = Quadratic(BOWL.Q, -BOWL.c)
-    contours(ax, bowl, through=bowl.minimiser + 2 * (found.x - bowl.minimiser), rings=6)
+    contours(ax, bowl, through=bowl.minimiser + 2 * (found.x - bowl.minimiser))
     ax.text(*(bowl.minimiser + np.array([0, 0.17])), "free minimum", ha="center")
     _region(ax, BOWL)
     for force, colour, label in (

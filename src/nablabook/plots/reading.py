@@ -70,7 +70,7 @@ def read_figure(fig: Figure) -> list[str]:
 def read_points(label: str, points: Any, ax: Axes, transform: Transform) -> Iterator[str]:
     """Return one line for the x coordinates and one for the y coordinates."""
     columns: Any = np.ma.filled(np.ma.asarray(points, float), np.nan).reshape(-1, 2).T
-    in_data = transform.contains_branch_seperately(ax.transData)
+    in_data = transform.contains_branch_separately(ax.transData)
     for name, axis, values, on_axis in zip(
         "xy", (ax.xaxis, ax.yaxis), columns, in_data, strict=True
     ):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import myst_nb.sphinx_
 from docutils import nodes
@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
+from sphinx.util.typing import OptionSpec
 
 from nablabook.plots.figures import FIGURE_MIME
 
@@ -149,7 +150,7 @@ class CellThatNeverRuns(SphinxDirective):
 
     has_content = final_argument_whitespace = True
     optional_arguments = 1
-    option_spec = {"tags": str}  # noqa: RUF012
+    option_spec: ClassVar[OptionSpec] = {"tags": str}
 
     def run(self) -> list[nodes.Node]:
         current_record(self.env).refuse(
