@@ -8,6 +8,7 @@ import pytest
 from nablabook import catalogue
 from nablabook.identities.matrices import Symmetric
 from tests.identities.autodiff_models import MODELS
+from tests.identities.entries import copied_function
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -30,10 +31,8 @@ def test_value_and_derivative_agree_with_autograd(name):
 
 def test_a_tie_in_max_pooling_is_shared_as_autograd_shares_it():
     entry, X, G = catalogue["max-pooling"], np.zeros((1, 1, 2, 2)), np.ones((1, 1, 1, 1))
-    namespace = {}
-    exec(entry.code, namespace)
     expected = autograd.grad(MODELS[entry.id])(X, 2, G)
-    np.testing.assert_array_equal(namespace["max_pooling_gradient"](X, 2, G), expected)
+    np.testing.assert_array_equal(copied_function(entry)(X, 2, G), expected)
 
 
 def test_a_residual_connection_agrees_with_autograd():

@@ -1,7 +1,6 @@
 """What must hold for every entry."""
 
 import re
-import runpy
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -12,8 +11,7 @@ import pytest
 
 from nablabook import catalogue
 from nablabook.identities import Catalogue, topics
-
-every_entry = pytest.mark.parametrize("entry", catalogue.values(), ids=list(catalogue))
+from tests.identities.entries import copied_function, every_entry
 
 
 @every_entry
@@ -23,13 +21,10 @@ def test_it_holds_on_other_draws_than_those_of_the_build(entry):
 
 
 @every_entry
-def test_its_code_runs_on_its_own(entry, tmp_path):
-    script = tmp_path / "copied.py"
-    script.write_text(entry.code, encoding="utf-8")
+def test_its_code_runs_on_its_own(entry):
     assert "nablabook" not in entry.code
-    (name,) = re.findall(r"^def (\w+)", entry.code, re.MULTILINE)
-    assert name.endswith(f"_{entry.kind}")
-    function = runpy.run_path(script)[name]
+    function, stem = copied_function(entry), entry.id.removesuffix(f"-{entry.kind}")
+    assert function.__name__ == f"{stem.replace('-', '_')}_{entry.kind}"
     inputs = entry.sample(np.random.default_rng(2))
     np.testing.assert_allclose(function(**inputs), entry.derivative(**inputs), rtol=1e-12)
 

@@ -6,19 +6,18 @@ import pytest
 
 from nablabook import catalogue
 from tests.identities.autodiff_models import MODELS
+from tests.identities.entries import copied_function
 
 STACKED = [name for name, entry in catalogue.items() if entry._parsed.inputs.stacks]
 MASKED = [name for name in catalogue if name.startswith("masked-attention")]
 
 
 def assert_agrees(name, inputs):
-    entry, namespace = catalogue[name], {}
-    exec(entry.code, namespace)
-    copied = namespace[name.replace("-", "_") + "_gradient"]
+    entry = catalogue[name]
     model = autograd.value_and_grad(lambda x: MODELS[name](**inputs | {entry.wrt: x}))
     value, gradient = model(inputs[entry.wrt])
     assert entry.function(**inputs) == pytest.approx(value)
-    for compute in (entry.derivative, copied):
+    for compute in (entry.derivative, copied_function(entry)):
         np.testing.assert_allclose(compute(**inputs), gradient, atol=1e-10, strict=True)
 
 

@@ -11,8 +11,7 @@ from nablabook.identities import Identity
 from nablabook.identities.maps import Function
 from nablabook.identities.matrices import Invertible, LowerTriangular
 from nablabook.identities.spaces import Matrix, Vector
-
-every_entry = pytest.mark.parametrize("entry", catalogue.values(), ids=list(catalogue))
+from tests.identities.entries import copied_function, every_entry
 
 
 def without_a_transpose(formula):
@@ -142,9 +141,7 @@ def test_a_malformed_identity_is_refused(fault, message):
 
 
 def test_any_id_gives_code_that_runs():
-    namespace = {}
-    exec(replace(catalogue["D4"], id="2-norm, squared").code, namespace)
-    assert namespace["_2_norm__squared_gradient"](3) == 6
+    assert copied_function(replace(catalogue["D4"], id="2-norm, squared"))(3) == 6
 
 
 def test_a_length_that_only_a_function_has_is_no_number():

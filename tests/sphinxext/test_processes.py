@@ -102,7 +102,7 @@ def test_the_preview_follows_an_edit_made_while_the_page_runs(site, shows):
     wait_for(lambda: shows("A second edit"))
 
 
-def test_the_preview_follows_the_library_within_one_second_and_at_one_size(site, shows):
+def test_the_preview_follows_a_library_edit_that_keeps_the_files_size_and_second(site, shows):
     answer, draft = site.root / "src/nablabook/answer.py", site.root / "draft.py"
     draft.write_text("ANSWER = 'replaced'\n")
     os.utime(draft, ns=(0, answer.stat().st_mtime_ns + 1000))
