@@ -36,6 +36,13 @@ class Curve:
         return evaluate(self.formula, {"x": x})
 
     def curvature(self, x: Any) -> Any:
+        """Return the second derivative.
+
+        Examples
+        --------
+        >>> float(COMBINATIONS["sum"].curvature(0))
+        3.0
+        """
         return evaluate(self.second_derivative, {"x": x})
 
     def least_curvature(self) -> tuple[float, float]:

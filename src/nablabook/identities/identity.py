@@ -153,14 +153,28 @@ class Identity:
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
-        """The names of the inputs, in the order in which `code` takes them."""
+        """The names of the inputs, in the order in which `code` takes them.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> catalogue["inverse-rule"].parameters
+        ('X', 'dX')
+        """
         inputs = self._parsed.inputs
         used = {*self._function.inputs, *self._derivative.inputs, *inputs.spaces}
         return tuple(name for name in inputs.shapes if name in used and name not in inputs.sizes)
 
     @cached_property
     def code(self) -> str:
-        """A script that defines the derivative as one NumPy function, which checks nothing."""
+        """A script that defines the derivative as one NumPy function, which checks nothing.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> catalogue["D2"].code.splitlines()[-1].strip()
+        'return (A + A.T) @ x'
+        """
         inputs = self._parsed.inputs
         kind = self.kind.title() if self.kind in (Kind.JACOBIAN, Kind.HESSIAN) else self.kind
         opening = [f'"""{self.title or self.id}.', "", f"Returns the {kind} in {self.wrt}."]
@@ -172,32 +186,74 @@ class Identity:
 
     @property
     def tex(self) -> str:
-        """The whole statement in TeX, without dollars."""
+        r"""The whole statement in TeX, without dollars.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> print(catalogue["D4"].tex)
+        \nabla_{x} \, \lVert x \rVert^{2} = 2 x
+        """
         return f"{self.function_tex} = {self.result_tex}"
 
     @cached_property
     def function_tex(self) -> str:
-        """The left side of the statement."""
+        r"""The left side of the statement.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> print(catalogue["D3"].function_tex)
+        \nabla_{x} \, \lVert A x - b \rVert^{2}
+        """
         return self._display.left_side()
 
     @cached_property
     def result_tex(self) -> str:
-        """The right side of the statement."""
+        r"""The right side of the statement.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> print(catalogue["D3"].result_tex)
+        2 A^\top (A x - b)
+        """
         return self._display.right_side()
 
     @cached_property
     def where_tex(self) -> tuple[str, ...]:
-        """The equations of the intermediates that the statement needs."""
+        """The equations of the intermediates that the statement needs.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> catalogue["D12"].where_tex
+        ('y = W x + b',)
+        """
         return self._display.where()
 
     @cached_property
     def assumptions(self) -> tuple[str, ...]:
-        """Short phrases, in MyST, that say when the statement holds."""
+        r"""Short phrases, in MyST, that say when the statement holds.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> print(catalogue["cross-entropy"].assumptions[-1])
+        $y \in \mathbb{R}^{n}$ is a probability vector
+        """
         return assumptions(self._parsed)
 
     @cached_property
     def derivation(self) -> tuple[tuple[str, str], ...]:
-        """Lines of TeX, each with ``&`` before its equals sign, and their reasons."""
+        """Lines of TeX, each with ``&`` before its equals sign, and their reasons.
+
+        Examples
+        --------
+        >>> from nablabook import catalogue
+        >>> catalogue["D3"].derivation[0]
+        ('r &= A x - b', 'a shorthand')
+        """
         return self._display.derivation()
 
     @cached_property

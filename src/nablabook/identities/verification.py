@@ -30,6 +30,14 @@ class Verification:
         "unsure" if the numerical derivatives were too rough to tell, or nothing was drawn.
     message : str
         What was checked, or which line failed. It is the same on every machine.
+
+    Examples
+    --------
+    >>> from dataclasses import replace
+    >>> from nablabook import catalogue
+    >>> outcome = replace(catalogue["D2"], equals="2 * A @ x").verify()
+    >>> print(bool(outcome), outcome.verdict, outcome.message)
+    False wrong quadratic-form fails: the result disagrees with finite differences
     """
 
     verdict: Verdict
