@@ -53,6 +53,47 @@ def test_a_wrong_domain_fails(name, domain):
     assert wrong.verify(draws=6).verdict == "wrong"
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        Pair("NaN at an end", Side("x * log(x)", "x >= 0"), Side("exp(s - 1)")),
+        Pair("NaN outside the domain", Side("-log(x)"), Side("-1 - log(-s)", "s < 0")),
+        Pair("far maximiser", Side("x**2 / 1e6"), Side("250000 * s**2")),
+        Pair("large values", Side("x @ x - 20000"), Side("s @ s / 4 + 20000"), Vector("n")),
+        Pair("free matrix", Side("sum(X**2) / 2"), Side("sum(S**2) / 2"), Matrix("n", "n")),
+        Pair(
+            "short interval",
+            Side("0", "100 <= x <= 101", "clip(x, 100, 101)"),
+            Side("maximum(100 * s, 101 * s)"),
+        ),
+    ],
+    ids=lambda pair: pair.name,
+)
+def test_awkward_pairs_are_told_from_wrong_ones(pair):
+    assert pair.verify()
+    for change in ("1.01 * ({})", "0.99 * ({})"):
+        wrong = replace(pair.conjugate, formula=change.format(pair.conjugate.formula))
+        assert replace(pair, conjugate=wrong).verify().verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("pair", "cause"),
+    [
+        (replace(pairs["softplus"], function=Side("log(1 + exp(x))")), "overflows"),
+        (replace(pairs["log-sum-exp"], function=Side("log(sum(exp(x)))")), "overflows"),
+        (replace(pairs["Euclidean ball"], function=Side("0", "norm(x) <= 1")), "domain ends"),
+        (replace(pairs["exponential"], conjugate=Side("s * log(s) - s", "s >= 0")), "NaN"),
+        (Pair("point", Side("0", "x == 1"), Side("s")), "no point"),
+        (Pair("power", Side("abs(x)**1.05 / 1.05"), Side("abs(s)**21 / 21")), "still climbing"),
+    ],
+    ids=lambda each: getattr(each, "name", ""),
+)
+def test_a_right_pair_that_defeats_the_search_is_not_called_wrong(pair, cause):
+    verification = pair.verify()
+    assert verification.verdict == "unsure"
+    assert cause in verification.message
+
+
 def test_the_quadratic_needs_a_symmetric_matrix():
     class Skewed(Matrix):
         def draw(self, rng, sizes):

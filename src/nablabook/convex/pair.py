@@ -1,5 +1,6 @@
 """A function and its conjugate, written once, to be typeset and verified."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,11 +12,19 @@ from nablabook.arrays import Array, whole_number
 from nablabook.derivatives import Verdict
 from nablabook.formulas import Program, typeset
 from nablabook.identities import Verification
+from nablabook.identities.matrices import Symmetric
 from nablabook.identities.spaces import Scalar, Space
 
-from .supremum import in_space, on_the_line
+from .supremum import Peak, in_space, on_the_line
 
 TOLERANCE = 1e-5
+_NO_VALUE = "the formula is NaN there; write s*log(s) as xlogy(s, s), or narrow the domain"
+_NO_POINT = "the search met no point of the function's domain; give its Side a map `onto` it"
+_OUT_OF_REACH = "the search was still climbing where it ends"
+_BLOCKED = (
+    "the search stopped where the function overflows or its domain ends; "
+    "use a form that cannot overflow, such as softplus, or give its Side a map `onto` the domain"
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +100,11 @@ class Pair:
 
         Each draw takes new parameters, a random slope, and slopes on both sides of the domain's
         edge. This is evidence, not proof, and the search is reliable only for a `size`, the
-        length of a vector, of two or three.
+        length of a vector, of two or three. They must agree to 1e-5, plus 1e-5 of the supremum.
+
+        The verdict is "unsure" if the conjugate's formula is NaN where the supremum is finite, or
+        if the search falls short for a reason that it can see: the function overflows, the
+        maximiser lies beyond 1e8, or the domain needs a map `onto` it.
 
         Examples
         --------
@@ -100,18 +113,26 @@ class Pair:
         """
         sizes = {"n": whole_number(size, "size", minimum=2)}
         rng = np.random.default_rng(0)
-        claims = []
+        claims, doubts = [], []
         with np.errstate(all="ignore"):
             for _ in range(whole_number(draws, "draws", minimum=1)):
                 given = {name: _short(space.draw(rng, sizes)) for name, space in self.given.items()}
                 trial = _Trial(self, given | sizes, self.space.shape(sizes), rng)
                 for slope in trial.slopes():
-                    claimed, found = trial.claimed(slope), trial.supremum(slope)
-                    if not np.isclose(claimed, found, rtol=TOLERANCE, atol=TOLERANCE):
-                        values = f"the formula gives {claimed:.5g} but the supremum is {found:.5g}"
-                        message = f"{self.name} fails at the slope {slope.tolist()}: {values}"
-                        return Verification(Verdict.WRONG, message)
+                    claimed = float(trial.claimed(slope))
                     claims.append(claimed)
+                    peak = trial.search(slope, claimed)
+                    if _agrees(claimed, peak):
+                        continue
+                    where = f"at the slope {slope.tolist()}"
+                    if cause := trial.doubt(claimed, peak):
+                        doubts.append(f"{self.name} cannot be judged {where}: {cause}")
+                        continue
+                    found = math.inf if peak.rising else peak.value
+                    values = f"the formula gives {claimed:.5g} but the supremum is {found:.5g}"
+                    return Verification(Verdict.WRONG, f"{self.name} fails {where}: {values}")
+        if doubts:
+            return Verification(Verdict.UNSURE, doubts[0])
         outside = np.isinf(claims).sum()
         if outside == len(claims):
             return Verification(Verdict.UNSURE, f"{self.name}: no slope drawn was in the domain")
@@ -149,6 +170,10 @@ class _Trial:
         self._function = self._extended(
             Side(pair.function.formula) if pair.function.onto else pair.function, x
         )
+        entries = np.arange(math.prod(shape)).reshape(shape)
+        # Entries that mirror each other share one coordinate of the search.
+        shared = np.minimum(entries, entries.T) if isinstance(pair.space, Symmetric) else entries
+        self._free, self._layout = np.unique(shared, return_inverse=True)
 
     def slopes(self) -> Iterator[Array]:
         """Yield a slope in the domain, and others astride its edge if it has one."""
@@ -177,19 +202,50 @@ class _Trial:
         edge = next((k for k in range(64) if self.claimed(line[k]) == np.inf), 63)
         return line[[edge - 2, edge + 1] if edge > 1 else [edge + 1]]
 
-    def supremum(self, slope: Array) -> float:
-        if not self.shape:
-            return on_the_line(lambda x: slope * x - self._function(x))
-        index = np.arange(np.prod(self.shape)).reshape(self.shape)
-        # Entries that mirror each other share one coordinate of the search.
-        free, index = np.unique(np.minimum(index, index.T), return_inverse=True)
+    def search(self, slope: Array, claimed: float) -> Peak:
+        """Maximise the gain. A point at which the function is not finite is outside its domain."""
+
+        def gains(x: Array) -> Array:
+            values = slope * x - self._function(x)
+            return np.where(np.isfinite(values), values, -np.inf)
 
         def gain(entries: Array) -> float:
-            x = self._onto(entries[index])
-            return float(np.vdot(slope, x) - self._function(x))
+            x = self._point(entries)
+            value = float(np.vdot(slope, x) - self._function(x))
+            return value if math.isfinite(value) else -math.inf
 
-        start = np.eye(self.shape[0]).ravel()[free] if index.ndim == 2 else np.ones(free.size)
-        return in_space(gain, start, self.rng)
+        if not self.shape:
+            return on_the_line(gains, self._onto)
+        start = np.eye(*self.shape) if len(self.shape) == 2 else np.ones(self.shape)
+        expected = claimed if math.isfinite(claimed) else 0
+        return in_space(gain, start.ravel()[self._free], self.rng, expected)
+
+    def doubt(self, claimed: float, peak: Peak) -> str | None:
+        """Return why a claim that differs from the peak may be right all the same."""
+        if math.isnan(claimed):
+            return None if peak.rising else _NO_VALUE
+        if peak.value > claimed:
+            return None
+        if peak.value == -math.inf:
+            return _NO_POINT
+        if peak.rising:
+            return _OUT_OF_REACH
+        return _BLOCKED if self._is_blocked(peak.at) else None
+
+    def _is_blocked(self, at: Array) -> bool:
+        """Say whether a wall beside this point could have stopped the search short."""
+        moves = np.diag((1 + abs(at)) / 1000)
+        # Underflow coarsens a function some way before it makes it infinite.
+        nearby = map(self._point, (*(at + moves), *(at - moves), 1.1 * at))
+        walls = [x for x in nearby if not np.isfinite(self._function(x))]
+        if self.shape or not walls:
+            return bool(walls)
+        # On the line, the search does reach an end of the stated domain.
+        indicator = self._extended(Side("0", self.pair.function.domain), self.pair.variables[0])
+        return any(indicator(x) == 0 for x in walls)
+
+    def _point(self, entries: Array) -> Any:
+        return self._onto(entries[self._layout])
 
     def _extended(self, side: Side, name: str) -> Callable[[Any], Any]:
         formula = f"where({side.domain}, {side.formula}, inf)" if side.domain else side.formula
@@ -198,6 +254,12 @@ class _Trial:
     def _compiled(self, formula: str, name: str) -> Callable[[Any], Any]:
         program = Program([formula], self.pair.shapes)
         return lambda value: program(self.given | {name: value})[0]
+
+
+def _agrees(claimed: float, peak: Peak) -> bool:
+    if claimed == math.inf:
+        return peak.rising
+    return abs(claimed - peak.value) <= TOLERANCE * (1 + abs(peak.value)) < math.inf
 
 
 def _short(value: Any) -> Array:
