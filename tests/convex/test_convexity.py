@@ -16,23 +16,10 @@ from nablabook.formulas import TABLE, evaluate, read
 from tests.convex.oracle import fault, random_case
 from tests.convex.textbook import FIRST, SECOND, XY, X
 
-REPORTED_ELSEWHERE = {
+CLOSE_CALLS = {
     "convex": [
         ("log(1 + exp(t)) - t/4", {}),
         ("x**2 - x**4/10**6", {"x": (-10, 10)}),
-    ],
-    "nonconvex": [
-        ("minimum(x, 1)", {"x": (0, 2)}),
-        ("sin(x)", {"x": (7, 9)}),
-        ("1/x**2", {}),
-        ("x**2 - x**4/10**6", {}),
-        ("x**4 - x**2/10**12", {"x": (-2, 2)}),
-        ("x**2 + exp(-10**12*(x - 1/3)**2)/10**9", {"x": (-2, 2)}),
-    ],
-}
-
-CLOSE_CALLS = {
-    "convex": [
         ("0.3*x**2 - 0.1*x**2 - 0.2*x**2", {}),
         ("-log(x - 0.1)", {"x": (0.1, 1)}),
         ("-log(3*x - 1)", {"x": (1 / 3, 1)}),
@@ -56,6 +43,12 @@ CLOSE_CALLS = {
         ("-log(normal_cdf(w + b)) - log(1 - normal_cdf(2*w + b))", {}),
     ],
     "nonconvex": [
+        ("minimum(x, 1)", {"x": (0, 2)}),
+        ("sin(x)", {"x": (7, 9)}),
+        ("1/x**2", {}),
+        ("x**2 - x**4/10**6", {}),
+        ("x**4 - x**2/10**12", {"x": (-2, 2)}),
+        ("x**2 + exp(-10**12*(x - 1/3)**2)/10**9", {"x": (-2, 2)}),
         ("1 + 0.3*x**2 - 0.1*x**2 - 0.2000000000000001*x**2", {}),
         ("x**2 + 2.000000000001*x*y + y**2 + 5", {}),
         ("x**2*log(x)", {"x": (0.223, inf)}),
@@ -89,9 +82,7 @@ def cases(*collections):
     ]
 
 
-@pytest.mark.parametrize(
-    ("formula", "domain", "verdict"), cases(FIRST, SECOND, REPORTED_ELSEWHERE, CLOSE_CALLS)
-)
+@pytest.mark.parametrize(("formula", "domain", "verdict"), cases(FIRST, SECOND, CLOSE_CALLS))
 def test_known_answers(formula, domain, verdict):
     answer = convexity(formula, **domain)
     assert answer.verdict == verdict

@@ -28,10 +28,6 @@ def ridge(name, f, first, second, A, x):
     return Case(name, f, x, A.T @ first(t), A.T @ (second(t)[:, None] * A))
 
 
-def cosine(t):
-    return np.cos(t)
-
-
 def minus_sine(t):
     return -np.sin(t)
 
@@ -133,7 +129,7 @@ def rounded_cases(rng):
             raise TypeError("expected float32")
         return single(v)
 
-    plain = ridge("", waves, cosine, minus_sine, A, z)
+    plain = ridge("", waves, np.cos, minus_sine, A, z)
     g, H = plain.grad, plain.hess
     yield Case("printed to nine places", lambda v: round(waves(v), 9), z, g, H)
     yield Case("cancelled, then scaled", lambda v: (1e9 + waves(v) - 1e9) / 3, z, g / 3, H / 3)
@@ -145,9 +141,9 @@ def rounded_cases(rng):
         g + 2 * z,
         H + 2 * np.eye(4),
     )
-    yield ridge("float32 only", strict, cosine, minus_sine, A32, z32)
-    yield ridge("float32 at zero", single, cosine, minus_sine, A32, z32 * [0, 0, 1, 1])
-    case = ridge("", single, cosine, minus_sine, A32, z)
+    yield ridge("float32 only", strict, np.cos, minus_sine, A32, z32)
+    yield ridge("float32 at zero", single, np.cos, minus_sine, A32, z32 * [0, 0, 1, 1])
+    case = ridge("", single, np.cos, minus_sine, A32, z)
     yield Case(
         "float32 plus float64 penalty",
         lambda v: single(v) + 0.1 * v @ v,

@@ -103,8 +103,6 @@ def test_the_signs_of_linprog():
 def test_the_signs_of_slsqp():
     constraints = [{"type": "eq", "fun": lambda x: x.sum() - 2}, {"type": "ineq", "fun": np.copy}]
     result = minimize(COST.dot, [1, 1], method="SLSQP", constraints=constraints)
-    if "multipliers" not in result:
-        pytest.skip("this SciPy's SLSQP does not return multipliers")
     assert_allclose(result.multipliers, [-NU, *LAMBDA], atol=1e-5)
 
 

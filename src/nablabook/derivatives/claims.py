@@ -104,8 +104,7 @@ def read_claim(
     matrix = np.empty((rows[-1].span.stop, sampler.x.size))
     shapes, epsilon, misshapen = [], sampler.variables.epsilon, None
     for part in parts:
-        label, given = subscript("claimed", part.path), arrays[part.path]
-        given = _dense(given)
+        label, given = subscript("claimed", part.path), _dense(arrays[part.path])
         array = float_array(given, label, allow="anything")
         epsilon = max(epsilon, epsilon_of(array), float(np.finfo(precision_of(given, label)).eps))
         fits = array.shape == part.shape or array.size == math.prod(part.shape) == 1

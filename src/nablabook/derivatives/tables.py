@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import batched
 from typing import Any, Self
 
 import numpy as np
@@ -134,8 +134,8 @@ def second_derivatives(sampler: Sampler, noise: Noise) -> Table:
     # At level zero, a line through these moves takes the steps that suited the diagonal.
     moves = axes.steps / step(0)
     bends, doubts = axes.value[0] * moves**2, axes.error[0] * moves**2
-    rates, remaining = moves.tolist(), ((i, j) for i in range(count) for j in range(i))
-    while pairs := list(islice(remaining, BATCH)):
+    rates, below_diagonal = moves.tolist(), ((i, j) for i in range(count) for j in range(i))
+    for pairs in batched(below_diagonal, BATCH, strict=False):
         mixed = _along_diagonals([Diagonal(sampler, pair, rates) for pair in pairs], noise)
         i, j = np.array(pairs).T
         area = 2 * moves[i] * moves[j]
