@@ -20,7 +20,13 @@ _OVER_LIMIT = "the work passed its limit before a proof or a failing chord was f
 
 
 class Verdict(StrEnum):
-    """The three answers of `convexity`."""
+    """The three answers of `convexity`.
+
+    Examples
+    --------
+    >>> convexity("abs(x)").verdict == Verdict.CONVEX == "convex"
+    True
+    """
 
     CONVEX = "convex"
     NONCONVEX = "nonconvex"
@@ -39,6 +45,12 @@ class Convexity:
         The steps of the proof, the chord that fails, or what stood in the way.
     witness : Chord or None
         The chord that fails, if the verdict is "nonconvex".
+
+    Examples
+    --------
+    >>> answer = convexity("exp(x)")
+    >>> bool(answer), answer.reason, answer.witness
+    (True, 'exp(x) is convex (a standard function)', None)
     """
 
     verdict: Verdict

@@ -40,6 +40,12 @@ class Side:
     onto : str
         A map onto the domain that leaves the domain's own points alone. A search needs it where
         the domain is thin, or the supremum lies on a curved edge.
+
+    Examples
+    --------
+    >>> interval = Side("0", domain="1 <= x <= 2", onto="clip(x, 1, 2)")
+    >>> bool(Pair("interval", interval, Side("maximum(s, 2*s)")).verify())
+    True
     """
 
     formula: str
@@ -80,17 +86,37 @@ class Pair:
 
     @property
     def function_tex(self) -> tuple[str, str]:
-        """The TeX of the function and of its domain, which is empty if that is everything."""
+        """The TeX of the function and of its domain, which is empty if that is everything.
+
+        Examples
+        --------
+        >>> Pair("square", Side("x**2"), Side("s**2 / 4")).function_tex
+        ('x^{2}', '')
+        """
         return self._tex(self.function)
 
     @property
     def conjugate_tex(self) -> tuple[str, str]:
-        """The TeX of the conjugate and of its domain."""
+        """The TeX of the conjugate and of its domain.
+
+        Examples
+        --------
+        >>> from nablabook.convex import pairs
+        >>> print(*pairs["ReLU"].conjugate_tex, sep=" on ")
+        0 on 0 \\le s \\le 1
+        """
         return self._tex(self.conjugate)
 
     @property
     def assumptions(self) -> list[str]:
-        """What the variable and the parameters must satisfy, as clauses in MyST."""
+        """What the variable and the parameters must satisfy, as clauses in MyST.
+
+        Examples
+        --------
+        >>> from nablabook.convex import pairs
+        >>> pairs["log det"].assumptions
+        ['$X$ is symmetric']
+        """
         spaces = {self.variables[0]: self.space, **self.given}
         needs = {name: space.requirement() for name, space in spaces.items()}
         return [f"${typeset(name)}$ {need}" for name, need in needs.items() if need]

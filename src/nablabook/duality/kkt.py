@@ -26,6 +26,12 @@ class KKTResiduals:
         The largest magnitude of a product λᵢgᵢ.
     error : float
         How far `stationarity` may be off, since it comes from a numerical derivative.
+
+    Examples
+    --------
+    >>> found = kkt_residuals(lambda x: x**2, 0, g=lambda x: 1 - x, multipliers=0)
+    >>> found.feasibility, found.slackness, found.worst
+    (1.0, 0.0, 1.0)
     """
 
     stationarity: float

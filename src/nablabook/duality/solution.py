@@ -65,8 +65,11 @@ class Solution:
     Examples
     --------
     >>> from nablabook import LinearProgram
-    >>> LinearProgram([1], [[1], [-1]], [0, -1]).solve()
+    >>> found = LinearProgram([1], [[1], [-1]], [0, -1]).solve()
+    >>> found
     Solution(status='infeasible', fun=inf, ray=[1, 1])
+    >>> found.message
+    'The constraints, weighted by the ray, add up to a contradiction.'
     """
 
     status: Status

@@ -39,6 +39,13 @@ class Chord:
         The same at the other end.
     excess : float
         How far the graph is above the chord at the midpoint, from interval arithmetic.
+
+    Examples
+    --------
+    >>> from nablabook import convexity
+    >>> chord = convexity("x**4 - 3*x**2").witness
+    >>> chord.start, chord.middle, chord.end, chord.excess
+    ({'x': 0.0}, {'x': 0.5}, {'x': 1.0}, 0.3125)
     """
 
     start: dict[str, float]
