@@ -71,7 +71,8 @@ def check_jacobian(f: Callable[..., Any], claimed: Any, x: Any, symmetric: bool 
     x : float, array_like or dict of arrays
         The point.
     symmetric : bool
-        Whether `x` ranges over symmetric matrices.
+        Whether `x` ranges over symmetric matrices. Each output's gradient must then be symmetric,
+        so average the Jacobian of a general matrix with its transpose in the last two axes.
 
     Returns
     -------
