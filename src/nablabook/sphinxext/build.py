@@ -1,6 +1,7 @@
 """Build the site strictly, whole or a few pages of it."""
 
 import gc
+import importlib
 import io
 import os
 import sys
@@ -8,11 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.console import color_terminal, nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx.util.parallel import parallel_available
+
+from nablabook.formulas.interpreter import MODULES
 
 
 def build(
@@ -38,6 +42,8 @@ def build(
     workers = min(4 * (os.cpu_count() or 1), 16) if parallel_available else 1
     # Doctrees are many small objects that all stay alive; searching them for garbage is wasted.
     gc.set_threshold(100_000)
+    if not pages:
+        _load_before_forking()
     with patch_docutils(source), docutils_namespace():
         app = Sphinx(
             source,
@@ -57,6 +63,13 @@ def build(
             app.add_js_file(None, body=script)
         app.build()
     return app
+
+
+def _load_before_forking() -> None:
+    """Do once, while the kernels warm up, what each worker would otherwise do for itself."""
+    for module in MODULES.values():
+        importlib.import_module(module)
+    nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(), nbformat.v4.new_markdown_cell()])
 
 
 def _deal_out(app: Sphinx, _: BuildEnvironment, docnames: list[str]) -> None:
