@@ -278,6 +278,8 @@ class _Trial:
         return self._compiled(formula, name)
 
     def _compiled(self, formula: str, name: str) -> Callable[[Any], Any]:
+        if formula == name:
+            return lambda value: value
         program = Program([formula], self.pair.shapes)
         return lambda value: program(self.given | {name: value})[0]
 

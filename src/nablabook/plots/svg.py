@@ -5,19 +5,22 @@ import io
 import re
 from xml.etree import ElementTree
 
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from .style import INK, PALETTE
 
 _THEMED = {colour: f"var(--nabla-{name},{colour})" for name, colour in PALETTE.items()}
 _THEMED["#000000"] = _THEMED[INK]
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 _LONG_DECIMAL = re.compile(r"(\.\d\d)\d+")
 
 
 def draw(fig: Figure) -> ElementTree.Element:
     """Lay the figure out and return its SVG tree, without namespaces."""
     buffer = io.BytesIO()
-    fig.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    # `savefig` would draw the whole figure twice, once only to lay it out.
+    FigureCanvasSVG(fig).print_svg(buffer, metadata=_NO_METADATA)
     root = ElementTree.fromstring(buffer.getvalue())
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]

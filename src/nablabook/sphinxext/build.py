@@ -7,9 +7,11 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import nbformat
+from jinja2.bccache import Bucket, BytecodeCache
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.console import color_terminal, nocolor
@@ -17,6 +19,22 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx.util.parallel import parallel_available
 
 from nablabook.formulas.interpreter import MODULES
+
+
+class _CompiledTemplates(BytecodeCache):
+    """Keeps the theme's templates from one of the preview's builds to the next."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_TEMPLATES = _CompiledTemplates()
 
 
 def build(
@@ -59,6 +77,7 @@ def build(
             parallel=workers,
         )
         app.connect("env-before-read-docs", _deal_out)
+        app.builder.templates.environment.bytecode_cache = _TEMPLATES  # type: ignore[attr-defined]
         if script:
             app.add_js_file(None, body=script)
         app.build()

@@ -1,5 +1,6 @@
 """Show entries of the catalogue, each verified as it is built, and link to them."""
 
+from functools import cache
 from html import escape
 
 from docutils import nodes
@@ -9,7 +10,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.nodes import make_refnode
 
-from nablabook.identities import Identity, catalogue, topics
+from nablabook.identities import Identity, Verification, catalogue, topics
 
 from .boxes import make_box
 from .records import COMPUTED, RecordsDomain, current_record, records
@@ -62,6 +63,12 @@ class IdRole(ReferenceRole):
         return [node], []
 
 
+@cache
+def verification_of(name: str) -> Verification:
+    """Verify an entry once in a process, whose copy of the library cannot change."""
+    return catalogue[name].verify()
+
+
 class IdentityDirective(SphinxDirective):
     """``{identity} id`` shows one entry, and ``{identities} topic`` all those of a topic."""
 
@@ -93,7 +100,7 @@ class IdentityDirective(SphinxDirective):
         return section
 
     def _verify(self, identity: Identity) -> str:
-        record, verification = current_record(self.env), identity.verify()
+        record, verification = current_record(self.env), verification_of(identity.id)
         if not verification:
             record.refuse(self.lineno, f"{identity.id} does not hold: {verification}")
         shown = [

@@ -17,7 +17,7 @@ from typing import NoReturn
 
 from ipykernel.kernelapp import IPKernelApp
 
-_LIBRARIES = ["ipykernel.debugger", "scipy.optimize", "sympy"]
+_LIBRARIES = ["IPython.core.completerlib", "ipykernel.debugger", "scipy.optimize", "sympy"]
 
 
 def serve(listener: socket.socket) -> NoReturn:
@@ -45,6 +45,7 @@ def warm_up() -> None:
         ax.loglog([1e-8, 1e4], [1e-8, 1e4])
         fig._repr_mimebundle_()
     gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def _become_kernel(connection: socket.socket) -> NoReturn:

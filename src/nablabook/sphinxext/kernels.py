@@ -1,5 +1,6 @@
 """Give each page a kernel of its own, forked from one warm process where that is safe."""
 
+import asyncio
 import os
 import re
 import signal
@@ -10,10 +11,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import myst_nb.sphinx_
+from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.connect import KernelConnectionInfo
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -101,6 +104,19 @@ class _ForkedKernel(LocalProvisioner):
             self.connection = None
 
 
+class _PromptClient(AsyncKernelClient):
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        """Skip the stock wait for 0.2 s of silence: nbclient ignores stray messages anyway."""
+        async with asyncio.timeout(timeout):
+            while await self.is_alive():
+                self.kernel_info()
+                with suppress(Empty):
+                    await self.get_shell_msg(timeout=1)
+                    await self.get_iopub_msg(timeout=0.1)
+                    return
+        raise RuntimeError("the kernel died as it started")
+
+
 class _KernelClient(inline.ModifiedNotebookClient):
     def create_kernel_manager(self) -> AsyncKernelManager:
         # With no folders to search, python3 is this interpreter, not one that a user installed.
@@ -112,6 +128,7 @@ class _KernelClient(inline.ModifiedNotebookClient):
             manager.transport = "ipc"
             manager.ip = str(Path(self.resources["metadata"]["path"], ".kernel"))
         if _SERVER in os.environ:
+            manager.client_factory = _PromptClient
             manager.provisioner = _ForkedKernel(
                 kernel_id=str(uuid.uuid4()), kernel_spec=manager.kernel_spec, parent=manager
             )

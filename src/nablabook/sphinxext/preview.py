@@ -1,5 +1,6 @@
 """A live preview. One warm process rebuilds edited pages; a change in the library replaces it."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -15,8 +16,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import nablabook
+from nablabook.identities import catalogue
 
 from .build import build
+from .entries import verification_of
 from .kernels import warm_kernels
 from .processes import exit_with_parent
 
@@ -119,6 +122,12 @@ def _builder(source: Path, output: Path) -> Iterator[Connection]:
 def _follow_pages(source: Path, output: Path, line: Connection) -> NoReturn:
     exit_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # An error in an entry is for the page that shows it to report.
+    with suppress(Exception):
+        for name in catalogue:
+            verification_of(name)
+    # Garbage is collected between builds, when nobody is waiting.
+    gc.disable()
     built = None
     while True:
         if (pages := _snapshot(source)) != built:
@@ -131,6 +140,7 @@ def _follow_pages(source: Path, output: Path, line: Connection) -> NoReturn:
                 failed = True
             line.send(_FAILING * failed)
             print(f"Built in {time.monotonic() - start:.1f} s.", _FAILING * failed, flush=True)
+            gc.collect()
         time.sleep(_PAUSE)
 
 
