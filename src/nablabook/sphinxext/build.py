@@ -77,7 +77,7 @@ def build(
             parallel=workers,
         )
         app.connect("env-before-read-docs", _deal_out)
-        app.builder.templates.environment.bytecode_cache = _TEMPLATES  # type: ignore[attr-defined]
+        app.builder.templates.environment.bytecode_cache = _TEMPLATES
         if script:
             app.add_js_file(None, body=script)
         app.build()
