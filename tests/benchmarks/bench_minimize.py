@@ -1,12 +1,17 @@
 """minimize beside SciPy, which is told the answer and stopped as soon as it is as accurate."""
 
+from collections import defaultdict, deque
 from functools import partial
 from itertools import islice
 
 import numpy as np
 from scipy import optimize
+from scipy.sparse.linalg import LinearOperator, cg
 
 from nablabook import minimize
+from nablabook.descent import Objective
+from nablabook.descent.conjugate_gradients import linear_cg
+from nablabook.descent.line_search import line_search
 from nablabook.descent.newton import gauss_newton
 from nablabook.examples import smooth
 from nablabook.examples.valley import START, VALLEY
@@ -30,7 +35,9 @@ def rows():
         for size in (2, 100, 10_000, 200_000):
             f, best = springs(size)
             yield _race(method, f"chain of springs, {size:,}", f, np.zeros(size), best)
+    yield from _small_least_squares()
     yield from _second_order()
+    yield from _parts()
 
 
 def tenfold():
@@ -85,24 +92,86 @@ def _nist():
     for (what, target, met), mine, theirs in zip(counts, ours, peer, strict=True):
         work = f"minimize: 54 NIST runs, {what}"
         yield Row(work, str(len(mine)), f"SciPy L-BFGS-B: {len(theirs)}", target=target, met=met)
+    yield _moved_nist()
+
+
+def _moved_nist(seeds=range(100, 105)):
+    def solve(rng, f, x0):
+        return minimize(f, x0 * rng.uniform(0.9, 1.1, len(x0)), jac=True)
+
+    scores = [nist.score(DATA, partial(solve, np.random.default_rng(seed))) for seed in seeds]
+    right, too_high, failures = (sum(map(len, runs)) for runs in zip(*scores, strict=True))
+    return Row(
+        f"minimize: {54 * len(seeds)} NIST runs, from starts moved by up to 10%",
+        f"{right} right, {too_high} successes too high, {failures} accurate failures",
+    )
 
 
 def _evaluations():
-    counts = []
-    for seed in (1, 2, 3):
-        for _, f, x0, best in everyday(seed):
+    by_problem = defaultdict(list)
+    for seed in range(101, 111):
+        for name, f, x0, best in everyday(seed):
             result = minimize(f, x0, jac=True)
             peer = scipy_to_reach(f, x0, best, abs(result.x - best).max())
-            counts.append((result.nfev, peer.nfev))
+            by_problem[name].append((result.nfev, peer.nfev))
+    runs = np.concatenate([*by_problem.values()])
+    ratios = runs[:, 0] / runs[:, 1]
+    yield Row(
+        f"minimize: single everyday runs, of {len(runs)}, with over 1.5× SciPy's evaluations",
+        f"{(ratios > 1.5).sum()}, at worst {ratios.max():.2f}×",
+    )
+    counts = [np.mean(pairs, axis=0) for pairs in by_problem.values()]
     counts.sort(key=lambda pair: pair[0] / pair[1])
     for which, (ours, theirs) in (("median", counts[len(counts) // 2]), ("worst", counts[-1])):
         yield Row(
-            f"minimize: evaluations on {len(counts)} everyday runs, {which}",
-            str(ours),
-            f"SciPy L-BFGS-B: {theirs}",
+            f"minimize: mean evaluations on the {which} of {len(counts)} everyday problems",
+            f"{ours:.0f}",
+            f"SciPy L-BFGS-B: {theirs:.0f}",
             f"{theirs / ours:.2f}×",
             target="≥ 0.67×",
             met=ours <= 1.5 * theirs,
+        )
+
+
+def _small_least_squares():
+    rng = np.random.default_rng(101)
+    for size in (2, 6):
+        A, b = rng.normal(size=(20, size)), rng.normal(size=20)
+
+        def f(x, A=A, b=b):
+            residual = A @ x - b
+            return residual @ residual / 2, residual @ A
+
+        for method in PEERS:
+            best = np.linalg.lstsq(A, b)[0]
+            yield _race(method, f"random least squares, {size}", f, np.zeros(size), best)
+
+
+def _parts():
+    for size in (100, 100_000):
+        f, start = springs(size)[0], np.zeros(size)
+        b = -f(start)[1]
+
+        def product(v, f=f, b=b):
+            return f(v)[1] + b
+
+        operator = LinearOperator((size, size), product, dtype=float)
+        yield race(
+            f"linear_cg: 30 steps, {size:,} variables",
+            lambda product=product, b=b: deque(islice(linear_cg(product, b), 31), maxlen=1),
+            "SciPy cg",
+            partial(cg, operator, b, rtol=0, maxiter=30),
+        )
+    for size in (2, 100_000):
+        x0 = np.resize([-1.2, 1], size)
+        objective = Objective(optimize.rosen, optimize.rosen_der)
+        here = objective.at(x0)
+        downhill, known = -here.gradient, (here.gradient, here.value)
+        yield race(
+            f"line_search: Rosenbrock, {size:,} variables",
+            partial(line_search, objective, here, downhill),
+            "SciPy line_search",
+            partial(optimize.line_search, optimize.rosen, optimize.rosen_der, x0, downhill, *known),
         )
 
 

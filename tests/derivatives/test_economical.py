@@ -72,3 +72,10 @@ def test_differences_of_a_gradient_stay_inside_the_domain():
     x = np.array([1e-9, 1e-5, 1])
     assert_allclose(hessian_from_gradient(grad, x), np.diag(x**-2), rtol=1e-4)
     assert_allclose(gradient_change(grad, x, -2 * x, grad(x)), -2 / (3 * x))
+
+
+def test_a_hessian_that_no_gradient_shows_is_not_called_zero():
+    x = np.array([1.0, 2.0])
+    only_at_x = hessian_from_gradient(lambda y: np.where((y == x).all(), y, np.nan), x)
+    assert np.isnan(only_at_x).all()
+    assert_allclose(hessian_from_gradient(lambda y: np.array([3.0, 0]), x), np.zeros((2, 2)))

@@ -256,3 +256,15 @@ def test_a_kink_is_no_false_success_without_jac(seed):
     A = np.random.default_rng(seed).normal(size=(2, 2)) * [[1], [20]]
     result = minimize(lambda x: abs(A @ (x - 1)).sum(), [-3, 2], maxiter=100)
     assert not result.success or result.x == pytest.approx([1, 1], abs=1e-3)
+
+
+def test_a_smaller_tol_finds_a_direction_of_tiny_curvature():
+    rng = np.random.default_rng(0)
+    axes, best = np.linalg.qr(rng.normal(size=(80, 80))).Q, rng.normal(size=80)
+    Q = axes * np.r_[1e-8, rng.uniform(1, 10, 79)] @ axes.T
+
+    def both(x):
+        gradient = Q @ (x - best)
+        return (x - best) @ gradient / 2, gradient
+
+    assert abs(minimize(both, np.zeros(80), jac=True, tol=1e-12).x - best).max() < 1e-3

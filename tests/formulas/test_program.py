@@ -161,3 +161,9 @@ def test_a_formula_acts_on_each_matrix_of_a_stack(formula, for_one):
 def test_what_would_mix_the_matrices_of_a_stack_is_refused(formula, name):
     with pytest.raises(ValueError, match=f"{name} cannot take an array with leading axes"):
         Program([formula], STACKS)
+
+
+@pytest.mark.parametrize("name", ["e", "pi"])
+def test_a_value_given_to_a_constant_is_refused(name):
+    with pytest.raises(ValueError, match=f"{name} is a constant"):
+        evaluate(f"2 * {name}", {name: 5})

@@ -150,7 +150,7 @@ def hessian_from_gradient(grad: Callable[[Array], Array], x: Array) -> Array:
     """Return a symmetric Hessian from central differences of about 2n gradients.
 
     It is good enough for Newton's method, and carries no estimate of its error: for that, take
-    the `jacobian` of the gradient.
+    the `jacobian` of the gradient. An entry is NaN if no nearby gradient gives it a value.
 
     Examples
     --------
@@ -168,7 +168,7 @@ def _column(grad: Callable[[Array], Array], x: Array, gx: Array, entry: int) -> 
     """Try steps for several scales of x, until the differences to either side agree."""
     size, top = abs(float(x[entry])), float(abs(x).max())
     scales = [max(size, min(top, 1)), size, max(size, 1), top, 1e-4 * size, 100 * max(size, 1)]
-    best, least = np.zeros(x.size), math.inf
+    best, least = np.full(x.size, np.nan), math.inf
     for step in dict.fromkeys(1e-5 * scale for scale in scales if scale):
         move = np.zeros(x.size)
         move[entry] = (size + step) - size
@@ -178,6 +178,8 @@ def _column(grad: Callable[[Array], Array], x: Array, gx: Array, entry: int) -> 
         doubt = (abs(forward - backward).max() + EPSILON * abs(gx).max()) / abs(forward).max()
         if (worst := max(float(doubt), 1e-4 * lopsided)) < least:
             best, least = (forward + backward) / (2 * move[entry]), worst
+        elif least == math.inf and np.isfinite(forward + backward).all():
+            best = np.zeros(x.size)  # the gradient did not change
         if least < 1e-4:
             break
     return best

@@ -77,12 +77,12 @@ def conjugate_gradients(objective: Objective, x: Array) -> Iterates:
     g = here.gradient
     direction, squared = -g, float(g.dot(g))
     slope, guess, earlier = -squared, first_step(here, g), 0.0
-    while found := search(here, direction, guess, slope=slope):
-        step, here, slope_left = found
+    while found := search(here, direction, guess, slope=slope, squared=squared):
+        step, here, slope_left, known = found
         yield here.x
         old, old_squared, old_slope = g, squared, slope
         g = here.gradient
-        squared = float(g.dot(g))
+        squared = known or float(g.dot(g))
         if squared <= ONLY_ROUNDING * old_squared:
             return
         rise = max(slope_left - old_slope, 0) or inf  # no rise in the slope means no share

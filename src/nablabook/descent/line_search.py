@@ -21,11 +21,15 @@ MAX_TRIALS_IN_NOISE = 4
 
 
 class Found(NamedTuple):
-    """The step that a search chose, where it leads, and the slope that is left there."""
+    """The step that a search chose, where it leads, and the slope that is left there.
+
+    `squared` is the squared length of the gradient there, if the search has computed it.
+    """
 
     step: float
     point: Point
     slope: float
+    squared: float | None = None
 
 
 class _Trial(NamedTuple):
@@ -42,6 +46,7 @@ def line_search(
     flatness: float = FLATNESS,
     infer: bool = False,
     slope: float | None = None,
+    squared: float | None = None,
 ) -> Found | None:
     """Find a step along `direction` that meets the strong Wolfe conditions.
 
@@ -64,8 +69,9 @@ def line_search(
     infer : bool
         If the first trial shows f to be a parabola along the line, go to its lowest point and
         infer the value and gradient there, which saves an evaluation.
-    slope : float, optional
-        The slope of f along `direction` at the start, if it is already known.
+    slope, squared : float, optional
+        The slope of f along `direction` and the squared length of the gradient, both at the start,
+        if they are already known.
 
     Returns
     -------
@@ -94,7 +100,8 @@ def line_search(
         change = change_in_f(point.value - start.value, step * (slope + new_slope) / 2, noise)
         found = Found(step, point, new_slope)
         if infer and not attempt and _is_parabola(slope, change / step, new_slope):
-            return _lowest_on_parabola(objective, start, direction, slope, found)
+            least = PLUNGE * (squared or start.gradient.dot(start.gradient))
+            return _lowest_on_parabola(objective, start, direction, slope, found, least)
         enough = change <= SUFFICIENT * step * slope and isfinite(new_slope)
         if (enough and abs(new_slope) <= -flatness * slope) or change == -inf:
             return found
@@ -143,18 +150,18 @@ def _is_parabola(slope: float, mean_slope: float, end_slope: float) -> bool:
 
 
 def _lowest_on_parabola(
-    objective: Objective, start: Point, direction: Array, slope: float, end: Found
+    objective: Objective, start: Point, direction: Array, slope: float, end: Found, least: float
 ) -> Found:
     share = slope / (slope - end.slope)
     step, gradient = share * end.step, end.point.gradient - start.gradient
     gradient *= share
     gradient += start.gradient
     x = _along(start.x, direction, step)
-    if gradient.dot(gradient) < PLUNGE * start.gradient.dot(start.gradient):
+    if (squared := float(gradient.dot(gradient))) < least:
         point = objective.at(x)  # so small a gradient may be mostly the error of inferring it
         return Found(step, point, float(point.gradient.dot(direction)))
     objective.assume(point := Point(x, start.value + step * slope / 2, gradient))
-    return Found(step, point, 0.0)
+    return Found(step, point, 0.0, squared)
 
 
 def _extrapolate(a: _Trial, b: _Trial, attempt: int, direction: Array) -> float:

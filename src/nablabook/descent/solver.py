@@ -130,7 +130,7 @@ def minimize(
 
 
 def _gradient_source(jac: object) -> Callable[..., Any] | bool | None:
-    if isinstance(jac, bool | np.bool_):
+    if isinstance(jac, (bool, np.bool_)):
         return bool(jac) or None
     if jac is None or (isinstance(jac, str) and jac in SCIPY_DIFFERENCES):
         return None
@@ -152,10 +152,11 @@ def _budget(maxiter: int | None, kept_each_time: int) -> int:
 
 
 def _start(x0: ArrayLike, jac: object) -> Array:
-    start = float_array(x0, "x0")
+    start = float_array(x0, "x0", allow="anything")
     if not start.size:
         raise ValueError("x0 is empty")
-    if peak(start) > MAX_MAGNITUDE:
+    if not peak(start.ravel()) <= MAX_MAGNITUDE:
+        float_array(start, "x0")  # names an entry that is not finite
         raise ValueError(f"x0 has an entry beyond the limit of ±{MAX_MAGNITUDE:g}; rescale it")
     if jac is None and start.size > MAX_WITHOUT_JAC:
         raise ValueError(

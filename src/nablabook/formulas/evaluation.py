@@ -41,6 +41,8 @@ def evaluate(formula: str | Node, values: Mapping[str, object] | None = None) ->
     """
     node = read(formula) if isinstance(formula, str) else formula
     given = values or {}
+    if taken := sorted(given.keys() & {"e", "pi"}):
+        raise ValueError(f"{taken[0]} is a constant in a formula; give the variable another name")
     scope = {name: _value(given[name], name) for name in variables(node) if name in given}
     program = _program(node, tuple((name, np.ndim(value)) for name, value in scope.items()))
     try:
