@@ -4,6 +4,8 @@ Least squares is such a problem. One more evaluation confirms the Hessian at the
 fresh one would take an evaluation for each variable.
 """
 
+from collections.abc import Iterator
+from itertools import chain
 from math import sqrt
 
 import numpy as np
@@ -18,11 +20,12 @@ MISFIT, CLEAR_RISE = 1e-10, 1e-6
 SHORT = 1e-6
 SURPRISE = 1e-3
 SHARES = -(0.93 ** np.arange(MAX_REMEMBERED))
+DETOURS = 0.3 * np.sin(np.arange(1, MAX_REMEMBERED**2 + 1) ** 2).reshape(MAX_REMEMBERED, -1)
 
 
 def bottom_of_bowl(objective: Objective, point: Point, tol: float) -> Point | None:
     """Return the minimiser, if f has been one strictly convex quadratic from the start to there."""
-    if (U := _conjugate_basis(objective.early, point)) is None:
+    if (U := _conjugate_basis(objective, point)) is None:
         return None
     start, rounding = objective.early[0].x, 1e3 * objective.epsilon
     error = U.dot(point.gradient).dot(U)
@@ -35,29 +38,42 @@ def bottom_of_bowl(objective: Objective, point: Point, tol: float) -> Point | No
     return point if _holds_close_by(objective, point, U, distance) else None
 
 
-def _conjugate_basis(seen: list[Point], centre: Point) -> Array | None:
+def _conjugate_basis(objective: Objective, centre: Point) -> Array | None:
     """Return rows U with UHUᵀ = I, so that H⁻¹ = UᵀU, by Gram–Schmidt on the moves from `centre`.
 
-    A full set exists only if H is positive definite.
+    A full set exists only if H is positive definite. A quick run leaves some directions almost
+    unexplored, and each of those costs one more evaluation.
     """
     x, value, gradient = centre
-    found: list[tuple[Array, Array, float]] = []
-    highest = 0.0
-    for other in seen:
-        s, y = other.x - x, other.gradient - gradient
+    if not (seen := objective.early[:]):
+        return None
+    # Each row is a move and then its change of gradient, so that one product corrects both.
+    n, rows, found, highest = len(x), np.empty((len(x), 2 * len(x))), 0, 0.0
+    for count, other in enumerate(chain(seen, _detours(objective, seen[0], centre))):
+        row = rows[found]
+        s = np.subtract(other.x, x, out=row[:n])
+        y = np.subtract(other.gradient, gradient, out=row[n:])
         bend = float(s.dot(y))
         highest = max(highest, bend)
         if not abs(other.value - value - float(s.dot(gradient)) - bend / 2) <= MISFIT * highest:
             return None
-        for u, Hu, its_bend in found:
-            share = float(s.dot(Hu)) / its_bend
-            s, y = s - share * u, y - share * Hu
+        if found:
+            row -= rows[:found, n:].dot(s).dot(rows[:found])
             bend = float(s.dot(y))
         if bend > CLEAR_RISE * highest:
-            found.append((s, y, bend))
-            if len(found) == len(x):
-                return np.array([u / sqrt(its_bend) for u, _, its_bend in found])
+            row /= sqrt(bend)
+            if (found := found + 1) == n:
+                return rows[:, :n].copy()
+        elif count >= len(seen):
+            break
     return None
+
+
+def _detours(objective: Objective, start: Point, centre: Point) -> Iterator[Point]:
+    """Yield points around `centre`, in directions that have nothing to do with the run's."""
+    travel = start.x - centre.x
+    for shares in DETOURS:
+        yield objective.at(centre.x + shares[: len(travel)] * travel)
 
 
 def _holds_close_by(objective: Objective, point: Point, U: Array, distance: float) -> bool:
