@@ -96,3 +96,14 @@ def test_lbfgs_searches_exactly_on_a_quadratic():
     result = minimize(quadratic(np.geomspace(1, 1e6, 30), best, rng), np.zeros(30), jac=True)
     assert result.x == pytest.approx(best, abs=1e-7)
     assert result.nfev < 4 * 30
+
+
+@both_methods
+@pytest.mark.parametrize("last, status", [(1, "converged"), (-1, "diverged")])
+def test_a_direction_that_the_run_never_took_is_measured(method, last, status):
+    curvatures, best = np.array([1, 1, 1, 2, 2, last]), np.array([1, 2, 3, 4, 5, 0.5])
+
+    def both(x):
+        return curvatures @ (x - best) ** 2 / 2, curvatures * (x - best)
+
+    assert minimize(both, [0, 0, 0, 0, 0, 0.5], jac=True, method=method).status == status

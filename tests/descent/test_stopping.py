@@ -268,3 +268,15 @@ def test_a_smaller_tol_finds_a_direction_of_tiny_curvature():
         return (x - best) @ gradient / 2, gradient
 
     assert abs(minimize(both, np.zeros(80), jac=True, tol=1e-12).x - best).max() < 1e-3
+
+
+@pytest.mark.parametrize("method", ["lbfgs", "cg"])
+@pytest.mark.parametrize("ridge", [1e-6, 1e-4, 0.01, 0.1])
+def test_a_small_variable_that_starts_on_a_ridge_is_moved_off_it(method, ridge):
+    def both(x):
+        a, b, c = x - [1, -2, ridge]
+        value = a * a + 3 * b * b + 1e-4 * (c * c - 1) ** 2 - 1e-4
+        return value, np.array([2 * a, 6 * b, 4e-4 * c * (c * c - 1)])
+
+    result = minimize(both, [0, 0, ridge], jac=True, method=method)
+    assert result.success and abs(result.x[2] - ridge) == pytest.approx(1, abs=1e-5)

@@ -13,6 +13,7 @@ from .objective import ROUNDINGS, Objective, Point
 
 NEAR = 1e-3
 OTHER_DISTANCES = (1e-5, 1e-7, 0.03, 1.0)
+FURTHER, FURTHEST = 30, 1e6
 SLIVERS = (0.0007, 0.0019, 0.0031)
 
 
@@ -37,14 +38,26 @@ class Poll:
 
     def _along_suspects(self) -> Objection | None:
         """Find saddles, maxima and the edges of plateaus."""
-        suspects = self.model.suspects()
+        for direction, distance in self._trials(self.model.suspects()):
+            for move in self._both_ways(direction, distance):
+                if self._is_lower(x := self.point.x + move, move, distance):
+                    felt = self.objective.gradient(x - move / 2).dot(move) != 0
+                    return Objection(self.objective.at(x) if felt else None)
+        return None
+
+    def _trials(self, suspects: list[Array]) -> Iterator[tuple[Array, float]]:
         for distance in (self.near, *OTHER_DISTANCES):
             for direction in suspects:
-                for move in self._both_ways(direction, distance):
-                    if self._is_lower(x := self.point.x + move, move, distance):
-                        felt = self.objective.gradient(x - move / 2).dot(move) != 0
-                        return Objection(self.objective.at(x) if felt else None)
-        return None
+                yield direction, distance
+        # A variable that never moved has a tiny size, so go further until f feels the move.
+        x, value, _ = self.point
+        for direction in suspects:
+            distance, move = 1.0, next(self._both_ways(direction, 1.0))
+            while FURTHER * distance * peak(move) <= peak(x) and distance < FURTHEST:
+                if not abs(self.objective.value(x + distance * move) - value) <= 10 * self.noise:
+                    break
+                distance *= FURTHER
+                yield direction, distance
 
     def _onward(self) -> Objection | None:
         """Find an inflection approached from above, a wrong gradient, or a field of kinks."""
