@@ -5,12 +5,13 @@ import os
 import platform
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from tests.benchmarks import growth
 
 AREAS = [path.stem.removeprefix("bench_") for path in sorted(Path(__file__).parent.glob("bench_*"))]
-PACKAGES = ["numpy", "scipy", "sympy", "cvxpy", "numdifftools"]
+PACKAGES = ["numpy", "scipy", "sympy", "cvxpy", "numdifftools", "jax", "torch"]
 MET = {True: "met", False: "**missed**", None: ""}
 
 
@@ -25,7 +26,7 @@ def print_table(title, header, rows):
 def main(areas):
     if unknown := set(areas) - {*AREAS, "growth"}:
         sys.exit(f"no benchmark is called {', '.join(unknown)}; there are {AREAS} and growth")
-    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES if find_spec(name))
     print(f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}, ", end="")
     print(f"Python {platform.python_version()}, {versions}.")
     for area in (area for area in areas if area != "growth"):

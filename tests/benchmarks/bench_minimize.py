@@ -103,7 +103,7 @@ def _moved_nist(seeds=range(100, 105)):
     right, too_high, failures = (sum(map(len, runs)) for runs in zip(*scores, strict=True))
     return Row(
         f"minimize: {54 * len(seeds)} NIST runs, from starts moved by up to 10%",
-        f"{right} right, {too_high} successes too high, {failures} accurate failures",
+        f"{right} right, {too_high} successes 1% too high, {failures} accurate failures",
     )
 
 
@@ -117,8 +117,10 @@ def _evaluations():
     runs = np.concatenate([*by_problem.values()])
     ratios = runs[:, 0] / runs[:, 1]
     yield Row(
-        f"minimize: single everyday runs, of {len(runs)}, with over 1.5× SciPy's evaluations",
-        f"{(ratios > 1.5).sum()}, at worst {ratios.max():.2f}×",
+        f"minimize: everyday runs, of {len(runs)}, with over 1.5× SciPy's evaluations",
+        f"{(ratios > 1.5).sum()}; the most is {ratios.max():.2f}×",
+        target="0",
+        met=bool(ratios.max() <= 1.5),
     )
     counts = [np.mean(pairs, axis=0) for pairs in by_problem.values()]
     counts.sort(key=lambda pair: pair[0] / pair[1])
@@ -128,14 +130,12 @@ def _evaluations():
             f"{ours:.0f}",
             f"SciPy L-BFGS-B: {theirs:.0f}",
             f"{theirs / ours:.2f}×",
-            target="≥ 0.67×",
-            met=ours <= 1.5 * theirs,
         )
 
 
 def _small_least_squares():
     rng = np.random.default_rng(101)
-    for size in (2, 6):
+    for size in (2, 5, 10):
         A, b = rng.normal(size=(20, size)), rng.normal(size=20)
 
         def f(x, A=A, b=b):

@@ -258,6 +258,17 @@ def test_a_kink_is_no_false_success_without_jac(seed):
     assert not result.success or result.x == pytest.approx([1, 1], abs=1e-3)
 
 
+@pytest.mark.parametrize("ridge", [0, 1e-4, 0.1, 30])
+def test_a_ridge_among_many_variables_is_left_without_a_gradient(ridge):
+    weights, best = np.linspace(1, 6, 19), np.cos(np.arange(19))
+
+    def f(x):
+        return weights @ (x[1:] - best) ** 2 + 1e-3 * ((x[0] - ridge) ** 2 - 1) ** 2
+
+    result = minimize(f, np.r_[ridge, np.zeros(19)])
+    assert result.success and abs(result.x[0] - ridge) == pytest.approx(1, abs=1e-3)
+
+
 def test_a_smaller_tol_finds_a_direction_of_tiny_curvature():
     rng = np.random.default_rng(0)
     axes, best = np.linalg.qr(rng.normal(size=(80, 80))).Q, rng.normal(size=80)

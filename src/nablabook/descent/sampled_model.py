@@ -13,6 +13,7 @@ from .model import TINY, Model, Probe
 
 SOLVED = 1e-4
 THOROUGH = 50
+NUDGE = 1e-6
 
 
 def sampled_model(probe: Probe, tol: float, budget: int) -> Model | None:
@@ -49,9 +50,12 @@ def sampled_model(probe: Probe, tol: float, budget: int) -> Model | None:
     def suspects() -> list[Array]:
         # Descent reaches a saddle only by a symmetry, which holds variables still or equal.
         runs = [_solve(product, random, max(budget, THOROUGH * _has_twins(probe)))]
-        if (unmoved := travel == 0).any():
+        # The noise in a gradient from differences nudges even those, and can hide their curvature.
+        if (unmoved := travel <= (0 if probe.exact else NUDGE * top(travel))).any():
             runs.append(_solve(product, random * unmoved, THOROUGH))
         found = [last.direction for last, blocked in runs if blocked]
+        if unmoved.any() and not probe.exact:
+            found.append(random * unmoved)
         # The variable with furthest to go may be creeping up on an inflection.
         if rows[slowest] * reach[slowest] < (weak := 1e-4 * terms.mean()):
             axis = np.eye(1, len(x), slowest)[0]
