@@ -99,7 +99,7 @@ def test_lbfgs_searches_exactly_on_a_quadratic():
 
 
 @both_methods
-@pytest.mark.parametrize("last, status", [(1, "converged"), (-1, "diverged")])
+@pytest.mark.parametrize(("last", "status"), [(1, "converged"), (-1, "diverged")])
 def test_a_direction_that_the_run_never_took_is_measured(method, last, status):
     curvatures, best = np.array([1, 1, 1, 2, 2, last]), np.array([1, 2, 3, 4, 5, 0.5])
 

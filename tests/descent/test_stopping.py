@@ -266,7 +266,8 @@ def test_a_ridge_among_many_variables_is_left_without_a_gradient(ridge):
         return weights @ (x[1:] - best) ** 2 + 1e-3 * ((x[0] - ridge) ** 2 - 1) ** 2
 
     result = minimize(f, np.r_[ridge, np.zeros(19)])
-    assert result.success and abs(result.x[0] - ridge) == pytest.approx(1, abs=1e-3)
+    assert result.success
+    assert abs(result.x[0] - ridge) == pytest.approx(1, abs=1e-3)
 
 
 def test_a_smaller_tol_finds_a_direction_of_tiny_curvature():
@@ -290,4 +291,5 @@ def test_a_small_variable_that_starts_on_a_ridge_is_moved_off_it(method, ridge):
         return value, np.array([2 * a, 6 * b, 4e-4 * c * (c * c - 1)])
 
     result = minimize(both, [0, 0, ridge], jac=True, method=method)
-    assert result.success and abs(result.x[2] - ridge) == pytest.approx(1, abs=1e-5)
+    assert result.success
+    assert abs(result.x[2] - ridge) == pytest.approx(1, abs=1e-5)

@@ -23,7 +23,7 @@ def lower_hull(x: Array, y: Array) -> tuple[Array, Array, Array]:
     >>> lower_hull(np.array([0.0, 1.0, 2.0, 3.0]), np.array([0.0, 5.0, 0.0, 1.0]))
     (array([0., 2., 3.]), array([0., 0., 1.]), array([0., 1.]))
     """
-    sketch = len(x) > _BLOCK**2
+    sketch = len(x) > 32 * _BLOCK
     while True:
         widths, slopes = x[1:] - x[:-1], y[1:] - y[:-1]
         slopes /= widths

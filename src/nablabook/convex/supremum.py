@@ -67,7 +67,9 @@ def in_space(
 
     starts = [start, *rng.standard_normal((8 * start.size, start.size))]
     unbounded = 2 * max(expected, 0) + _UNBOUNDED
-    direction, far = _climb(far_out, max(starts, key=far_out), rng, xatol=1e-3, fatol=np.inf)
+    direction = max(starts, key=far_out)
+    if (far := far_out(direction)) <= unbounded:
+        direction, far = _climb(far_out, direction, rng, xatol=1e-3, fatol=np.inf)
     if far > unbounded:
         return Peak(far, on_sphere(direction), rising=True)
     x, values = max(starts, key=gain), [-np.inf] * _PATIENCE

@@ -54,8 +54,7 @@ def sampled_model(probe: Probe, tol: float, budget: int) -> Model | None:
         if (unmoved := travel <= (0 if probe.exact else NUDGE * top(travel))).any():
             runs.append(_solve(product, random * unmoved, THOROUGH))
         found = [last.direction for last, blocked in runs if blocked]
-        if unmoved.any() and not probe.exact:
-            found.append(random * unmoved)
+        found += [random * unmoved] if unmoved.any() and not probe.exact else []
         # The variable with furthest to go may be creeping up on an inflection.
         if rows[slowest] * reach[slowest] < (weak := 1e-4 * terms.mean()):
             axis = np.eye(1, len(x), slowest)[0]

@@ -57,7 +57,7 @@ def build(
     if not color_terminal():
         nocolor()
     # Pages wait for their kernels, and differ in length, so few workers would leave cores idle.
-    workers = min(4 * (os.cpu_count() or 1), 16) if parallel_available else 1
+    workers = min(2 * (os.cpu_count() or 1), 16) if parallel_available else 1
     # Doctrees are many small objects that all stay alive; searching them for garbage is wasted.
     gc.set_threshold(100_000)
     if not pages:

@@ -7,12 +7,12 @@ kernels, at the SIGTERM that it gets when the build is gone, however it went.
 import gc
 import importlib
 import os
-import pkgutil
 import signal
 import socket
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from ipykernel.kernelapp import IPKernelApp
@@ -37,9 +37,10 @@ def warm_up() -> None:
     # An error in the library is for the page that imports it to report.
     with suppress(Exception):
         nablabook = importlib.import_module("nablabook")
-        for package in pkgutil.iter_modules(nablabook.__path__, "nablabook."):
-            if package.name != "nablabook.sphinxext":
-                importlib.import_module(package.name)
+        root = Path(nablabook.__path__[0])
+        for path in sorted(root.glob("*/[a-z]*.py")):
+            if path.parent.name != "sphinxext":
+                importlib.import_module(f"nablabook.{path.parent.name}.{path.stem}")
         # The first figure loads fonts and builds the parser for tick labels.
         fig, ax = sys.modules["nablabook.plots"].figure("A first figure.")
         ax.loglog([1e-8, 1e4], [1e-8, 1e4])

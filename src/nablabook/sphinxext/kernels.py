@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import myst_nb.sphinx_
+import zmq
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.connect import KernelConnectionInfo
 from jupyter_client.kernelspec import KernelSpecManager
@@ -105,6 +106,11 @@ class _ForkedKernel(LocalProvisioner):
 
 
 class _PromptClient(AsyncKernelClient):
+    def start_channels(self, *args: Any, **kwargs: Any) -> None:
+        # The kernel is not listening yet, and ZeroMQ would try again only after 0.1 s.
+        self.context.setsockopt(zmq.RECONNECT_IVL, 10)
+        super().start_channels(*args, **kwargs)
+
     async def wait_for_ready(self, timeout: float | None = None) -> None:
         """Skip the stock wait for 0.2 s of silence: nbclient ignores stray messages anyway."""
         async with asyncio.timeout(timeout):
