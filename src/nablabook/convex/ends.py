@@ -37,12 +37,17 @@ def end_slope(x: Array, fx: Array, rounding: float) -> tuple[float, float]:
     return low, high
 
 
-def outskirts_slope(x: Array, fx: Array, rounding: float) -> float:
+def outskirts_slope(x: Array, fx: Array, rounding: float, enough: float) -> float:
     """Return the outward slope from which a line supports the outermost samples at the first.
 
-    The values must be finite. It errs low by the rounding, and is -inf for a single sample.
+    The values must be finite. It errs low by the rounding, and is -inf for a single sample. Once
+    the slope is seen to exceed `enough`, a bound that does so is returned in its place.
     """
     outer = slice(1 + math.ceil(_OUTSKIRTS * (len(x) - 1)))
+    if lowest := int(fx[outer].argmin()):
+        chord = slice(0, lowest + 1, lowest)
+        if (bound := end_slope(x[chord], fx[chord], rounding)[0]) > enough:
+            return bound
     inwards = x[outer] if x[0] <= x[-1] else -x[outer]
     corners, heights, _ = lower_hull(inwards, fx[outer])
     return end_slope(corners, heights, rounding)[0]

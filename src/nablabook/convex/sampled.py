@@ -91,7 +91,10 @@ def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) 
                 _require_end_segment(end, end_values)
                 result[past] = np.inf
             elif np.count_nonzero(past):
-                past &= outwards >= outskirts_slope(inside[::way], finite[::way], rounding)
+                steepest = outwards[outwards.argmax()]
+                past &= outwards >= outskirts_slope(
+                    inside[::way], finite[::way], rounding, steepest
+                )
                 if past.any():
                     raise _still_climbing(flat[past][0], end[0])
     return result.reshape(wanted.shape)[()]
