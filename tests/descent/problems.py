@@ -29,6 +29,12 @@ def rosenbrock_pairs(x):
     return 100 * (bend @ bend) + offset @ offset, gradient
 
 
+def quadratic(curvatures, best, rng):
+    axes = np.linalg.qr(rng.normal(size=(len(best), len(best))))[0]
+    Q = axes * curvatures @ axes.T
+    return lambda x: ((x - best) @ Q @ (x - best) / 2, Q @ (x - best))
+
+
 def springs(size):
     """A chain of coupled variables with condition number 41, and its minimiser."""
     rest = np.cos(np.arange(size) ** 2.0)

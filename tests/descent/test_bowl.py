@@ -6,14 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nablabook import minimize
+from tests.descent.problems import quadratic
 
 both_methods = pytest.mark.parametrize("method", ["lbfgs", "cg"])
-
-
-def quadratic(curvatures, best, rng):
-    axes = np.linalg.qr(rng.normal(size=(len(best), len(best))))[0]
-    Q = axes * curvatures @ axes.T
-    return lambda x: ((x - best) @ Q @ (x - best) / 2, Q @ (x - best))
 
 
 @both_methods

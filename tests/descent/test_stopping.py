@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 from nablabook import minimize
-from tests.descent.problems import METHODS, exact, rosenbrock, rosenbrock_pairs
+from tests.descent.problems import METHODS, exact, quadratic, rosenbrock, rosenbrock_pairs
 
 ROOT_HALF = 0.5**0.5
 TIMES = 1.7e9 + np.linspace(-50, 50, 60)
@@ -272,13 +272,8 @@ def test_a_ridge_among_many_variables_is_left_without_a_gradient(ridge):
 
 def test_a_smaller_tol_finds_a_direction_of_tiny_curvature():
     rng = np.random.default_rng(0)
-    axes, best = np.linalg.qr(rng.normal(size=(80, 80))).Q, rng.normal(size=80)
-    Q = axes * np.r_[1e-8, rng.uniform(1, 10, 79)] @ axes.T
-
-    def both(x):
-        gradient = Q @ (x - best)
-        return (x - best) @ gradient / 2, gradient
-
+    best = rng.normal(size=80)
+    both = quadratic(np.r_[1e-8, rng.uniform(1, 10, 79)], best, rng)
     assert abs(minimize(both, np.zeros(80), jac=True, tol=1e-12).x - best).max() < 1e-3
 
 

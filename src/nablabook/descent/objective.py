@@ -150,7 +150,7 @@ class Objective:
     def _call(self, function: Callable[..., Any], x: Array, earlier_calls: int) -> Any:
         try:
             # The copy protects the run from a function that writes to its argument.
-            return function(x.copy() if x.shape == self.shape else x.reshape(self.shape).copy())
+            return function(x.reshape(self.shape).copy())
         except (ArithmeticError, ValueError) as error:
             outside = isinstance(error, ArithmeticError | np.linalg.LinAlgError)
             if earlier_calls and (outside or str(error).startswith(_MATH_DOMAIN_ERRORS)):

@@ -1,6 +1,6 @@
 """Sample the Hessian along a few directions, for a problem too large to measure all of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -48,13 +48,7 @@ def sampled_model(probe: Probe, tol: float, budget: int) -> Model | None:
         return bent if v is random else probe(v, size)
 
     def suspects() -> list[Array]:
-        # Descent reaches a saddle only by a symmetry, which holds variables still or equal.
-        runs = [_solve(product, random, max(budget, THOROUGH * _has_twins(probe)))]
-        # The noise in a gradient from differences nudges even those, and can hide their curvature.
-        if (unmoved := travel <= (0 if probe.exact else NUDGE * top(travel))).any():
-            runs.append(_solve(product, random * unmoved, THOROUGH))
-        found = [last.direction for last, blocked in runs if blocked]
-        found += [random * unmoved] if unmoved.any() and not probe.exact else []
+        found = list(_ways_off_a_saddle(probe, product, random, budget))
         # The variable with furthest to go may be creeping up on an inflection.
         if rows[slowest] * reach[slowest] < (weak := 1e-4 * terms.mean()):
             axis = np.eye(1, len(x), slowest)[0]
@@ -73,6 +67,24 @@ def sampled_model(probe: Probe, tol: float, budget: int) -> Model | None:
         return float(error.dot(size) / terms.sum()) / 4  # the random move averages a quarter
 
     return Model(step, gradient_after, None, size, reach, terms, random, suspects, [], blur, flat)
+
+
+def _ways_off_a_saddle(
+    probe: Probe, product: Callable[[Array], Array], random: Array, budget: int
+) -> Iterator[Array]:
+    """Descent reaches a saddle only by a symmetry, which holds variables still or equal."""
+    last, blocked = _solve(product, random, max(budget, THOROUGH * _has_twins(probe)))
+    if blocked:
+        yield last.direction
+    # The noise in a gradient from differences nudges even those, and can hide their curvature.
+    unmoved = probe.travel <= (0 if probe.exact else NUDGE * top(probe.travel))
+    if unmoved.any():
+        among_them = random * unmoved
+        last, blocked = _solve(product, among_them, THOROUGH)
+        if blocked:
+            yield last.direction
+        if not probe.exact:
+            yield among_them
 
 
 def _has_twins(probe: Probe) -> bool:

@@ -152,11 +152,10 @@ def _budget(maxiter: int | None, kept_each_time: int) -> int:
 
 
 def _start(x0: ArrayLike, jac: object) -> Array:
-    start = float_array(x0, "x0", allow="anything")
+    start = float_array(x0, "x0")
     if not start.size:
         raise ValueError("x0 is empty")
-    if not peak(start.ravel()) <= MAX_MAGNITUDE:
-        float_array(start, "x0")  # names an entry that is not finite
+    if peak(start.ravel()) > MAX_MAGNITUDE:
         raise ValueError(f"x0 has an entry beyond the limit of ±{MAX_MAGNITUDE:g}; rescale it")
     if jac is None and start.size > MAX_WITHOUT_JAC:
         raise ValueError(
