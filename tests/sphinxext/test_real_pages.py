@@ -35,3 +35,12 @@ def test_a_wrong_identity_can_be_neither_built_nor_accepted(project):
         report = project.run(command, "matrix-calculus/matrix-gradients")
         assert report.status == 1
         assert "trace-quadratic does not hold" in report.at("matrix-gradients.md", line)
+
+
+def test_a_wrong_pair_can_be_neither_built_nor_accepted(project):
+    project.edit("src/nablabook/convex/known_pairs.py", '"eps * abs(s)"', '"eps * s"')
+    line = project.line("optimisation/conjugate-pairs.md", "{pairs} losses")
+    for command in ("build", "accept"):
+        report = project.run(command, "optimisation/conjugate-pairs")
+        assert report.status == 1
+        assert "ε-insensitive does not hold" in report.at("conjugate-pairs.md", line)

@@ -15,6 +15,7 @@ _PARTS = [
     "collections",
     "listings",
     "entries",
+    "pairs",
     "lookup",
     "navigation",
     "notebooks",

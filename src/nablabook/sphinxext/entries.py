@@ -1,6 +1,5 @@
 """Show entries of the catalogue, each verified as it is built, and link to them."""
 
-from functools import cache
 from html import escape
 
 from docutils import nodes
@@ -10,10 +9,11 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.nodes import make_refnode
 
-from nablabook.identities import Identity, Verification, catalogue, topics
+from nablabook.identities import Identity, catalogue, topics
 
 from .boxes import make_box
 from .records import COMPUTED, RecordsDomain, current_record, records
+from .verified import identity_verification
 
 
 def anchor(identity_id: str) -> str:
@@ -63,12 +63,6 @@ class IdRole(ReferenceRole):
         return [node], []
 
 
-@cache
-def verification_of(name: str) -> Verification:
-    """Verify an entry once in a process, whose copy of the library cannot change."""
-    return catalogue[name].verify()
-
-
 class IdentityDirective(SphinxDirective):
     """``{identity} id`` shows one entry, and ``{identities} topic`` all those of a topic."""
 
@@ -100,7 +94,7 @@ class IdentityDirective(SphinxDirective):
         return section
 
     def _verify(self, identity: Identity) -> str:
-        record, verification = current_record(self.env), verification_of(identity.id)
+        record, verification = current_record(self.env), identity_verification(identity.id)
         if not verification:
             record.refuse(self.lineno, f"{identity.id} does not hold: {verification}")
         shown = [

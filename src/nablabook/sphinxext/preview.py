@@ -16,12 +16,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import nablabook
-from nablabook.identities import catalogue
 
 from .build import build
-from .entries import verification_of
 from .kernels import warm_kernels
 from .processes import exit_with_parent
+from .verified import verify_in_advance
 
 _LIBRARY = Path(nablabook.__file__).parent
 _REBUILDING = "Rebuilding: this page may be out of date."
@@ -122,10 +121,7 @@ def _builder(source: Path, output: Path) -> Iterator[Connection]:
 def _follow_pages(source: Path, output: Path, line: Connection) -> NoReturn:
     exit_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # An error in an entry is for the page that shows it to report.
-    with suppress(Exception):
-        for name in catalogue:
-            verification_of(name)
+    verify_in_advance()
     # Garbage is collected between builds, when nobody is waiting.
     gc.disable()
     built = None
