@@ -93,6 +93,9 @@ def _load_before_forking() -> None:
 
 def _deal_out(app: Sphinx, _: BuildEnvironment, docnames: list[str]) -> None:
     """Sphinx gives a worker neighbouring pages, which would put all the slow ones together."""
+    # Forking writers for one edited page takes longer than writing it.
+    if len(docnames) == 1:
+        app.connect("env-updated", lambda *_: setattr(app, "parallel", 1))
     docnames[:] = [
         name for first in range(app.parallel) for name in docnames[first :: app.parallel]
     ]
