@@ -53,3 +53,11 @@ def test_a_table_entry_reads_back_as_its_text(entry):
     _, cell = (token for token in tokens if token.type == "inline")
     assert {child.type for child in cell.children} <= {"text"}
     assert "".join(child.content for child in cell.children) == " ".join(entry.split())
+
+
+@pytest.mark.parametrize(("top", "kept"), [(8, True), (1e4, False)])
+def test_only_a_narrow_log_axis_keeps_its_minor_ticks(top, kept):
+    fig, ax = figure("A rising line.")
+    ax.semilogy([2, top])
+    fig._repr_mimebundle_()
+    assert (len(ax.get_yticks(minor=True)) > 0) == kept

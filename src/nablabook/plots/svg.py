@@ -7,17 +7,20 @@ from xml.etree import ElementTree
 
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from .style import INK, PALETTE
 
 _THEMED = {colour: f"var(--nabla-{name},{colour})" for name, colour in PALETTE.items()}
 _THEMED["#000000"] = _THEMED[INK]
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+_WIDE = 100  # the ratio of its ends from which a log axis has at least two powers of ten
 _LONG_DECIMAL = re.compile(r"(\.\d\d)\d+")
 
 
 def draw(fig: Figure) -> ElementTree.Element:
     """Lay the figure out and return its SVG tree, without namespaces."""
+    _drop_needless_ticks(fig)
     buffer = io.BytesIO()
     # `savefig` would draw the whole figure twice, once only to lay it out.
     FigureCanvasSVG(fig).print_svg(buffer, metadata=_NO_METADATA)
@@ -27,6 +30,15 @@ def draw(fig: Figure) -> ElementTree.Element:
         element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
         element.text = element.tail = None
     return root
+
+
+def _drop_needless_ticks(fig: Figure) -> None:
+    """Minor ticks are half the time and size of a log plot, and a wide axis reads well without."""
+    for ax in fig.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            if isinstance(axis.get_minor_locator(), LogLocator) and high >= _WIDE * low:
+                axis.set_minor_locator(NullLocator())
 
 
 def serialise(root: ElementTree.Element, alt: str) -> str:

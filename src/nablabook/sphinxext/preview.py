@@ -38,7 +38,7 @@ _SCRIPT = """
     const [build, notice] = (await (await fetch("/preview-state")).text()).split("|");
     if ((seen ??= build) !== build) location.reload();
     document.body.append(Object.assign(banner, { textContent: notice }));
-  }, 200);
+  }, 100);
 }
 """
 
