@@ -1,7 +1,6 @@
 """Conjugate gradients, for a quadratic and for any smooth function."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from math import inf, sqrt
 from typing import NamedTuple
 
@@ -71,13 +70,14 @@ def conjugate_gradients(objective: Objective, x: Array) -> Iterates:
     >>> x.round(6)
     array([1., 2.])
     """
-    search = partial(line_search, objective, flatness=CLOSE_SEARCH, infer=True)
     here = objective.at(x)
     yield x
     g = here.gradient
     direction, squared = -g, float(g.dot(g))
     slope, guess, earlier = -squared, first_step(here, g), 0.0
-    while found := search(here, direction, guess, slope=slope, squared=squared):
+    while found := line_search(
+        objective, here, direction, guess, CLOSE_SEARCH, infer=True, slope=slope, squared=squared
+    ):
         step, here, slope_left, known = found
         yield here.x
         old, old_squared, old_slope = g, squared, slope

@@ -4,8 +4,6 @@ Indexing by `argmax` takes a third of the time of `max` on a short vector, and g
 spares a long one a copy.
 """
 
-from math import isnan
-
 from nablabook.arrays import Array
 
 _FEW = 6  # entries, up to which Python is quicker than a call of NumPy
@@ -18,7 +16,10 @@ def top(v: Array) -> float:
 
 def peak(v: Array) -> float:
     """Return the largest size of an entry."""
-    if v.size <= _FEW:
-        sizes: list[float] = [*map(abs, v.tolist())]
-        return total if isnan(total := sum(sizes)) else max(sizes)
+    if len(v) <= _FEW:
+        largest = 0.0
+        for entry in v.tolist():
+            if (size := abs(entry)) > largest or size != size:
+                largest = size
+        return largest
     return max(v.item(v.argmax()), -v.item(v.argmin()))

@@ -1,5 +1,6 @@
 """The one line search: find a step that lowers f by enough and flattens its slope."""
 
+from dataclasses import dataclass
 from math import inf, isfinite, sqrt
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ class Found(NamedTuple):
     squared: float | None = None
 
 
-class _Trial(NamedTuple):
+@dataclass(slots=True)
+class _Trial:
     step: float
     change: float
     slope: float

@@ -25,6 +25,8 @@ MAX_WITHOUT_JAC = 20_000
 SCIPY_DIFFERENCES = ("2-point", "3-point")
 
 
+# Trial steps overflow and leave the domain as a matter of course.
+@np.errstate(all="ignore")
 def minimize(
     f: Callable[..., Any],
     x0: ArrayLike,
@@ -110,10 +112,8 @@ def minimize(
             watcher(x.reshape(start.shape).copy())
 
     _keep_freed_memory(start.size)
-    # Trial steps overflow and leave the domain as a matter of course.
-    with np.errstate(all="ignore"):
-        run = Run(objective, rule, start.flatten(), visit if watchers else None)
-        status = run.finish(tol, maxiter, may_move=searches)
+    run = Run(objective, rule, start.flatten(), visit if watchers else None)
+    status = run.finish(tol, maxiter, may_move=searches)
     value, x = objective.lowest
     if status is Status.CONVERGED or x is None or run.value == value:
         value, x = run.value, run.x
