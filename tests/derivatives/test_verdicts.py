@@ -208,3 +208,11 @@ def test_randomness_that_shows_in_few_calls_is_named():
         rng = np.random.default_rng(seed)
         check = check_gradient(lambda t, rng=rng: t**2 * (rng.random() > 0.3), 2, 1)
         assert_unsure(check, "random")
+
+
+@pytest.mark.parametrize(("i", "j"), [(0, 1), (0, 2), (3, 7)])
+def test_a_kink_that_shows_only_when_two_entries_move_apart(i, j):
+    one_sided = 2 * np.eye(8)
+    one_sided[i, j] = one_sided[j, i] = 1
+    check = check_hessian(lambda x: x @ x + abs(x[i] * x[j]), one_sided, np.zeros(8))
+    assert_unsure(check, "kink")

@@ -163,7 +163,14 @@ def test_what_would_mix_the_matrices_of_a_stack_is_refused(formula, name):
         Program([formula], STACKS)
 
 
-@pytest.mark.parametrize("name", ["e", "pi"])
+@pytest.mark.parametrize("name", ["e", "pi", "inf"])
 def test_a_value_given_to_a_constant_is_refused(name):
     with pytest.raises(ValueError, match=f"{name} is a constant"):
         evaluate(f"2 * {name}", {name: 5})
+
+
+@pytest.mark.parametrize("formula", ["lookup(t, 2, A)", "scatter(t, 2, A)"])
+@pytest.mark.parametrize("index", [-1, 0.5, np.nan])
+def test_an_index_is_neither_wrapped_nor_truncated(formula, index):
+    with pytest.raises(ValueError, match=f"whole number from 0, not {index}"):
+        evaluate(formula, {"t": [0, index], "A": np.eye(2)})

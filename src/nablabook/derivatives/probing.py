@@ -87,6 +87,25 @@ def is_tied(sampler: Sampler, noise: Noise, evidence: Evidence) -> bool:
     return bool((abs(slope.value - value @ shares) > allowed + doubt).any())
 
 
+def bends_unevenly(sampler: Sampler, noise: Noise, table: Table) -> bool:
+    """Say whether curvatures fail to add up where entries move apart, as for |xy| at zero.
+
+    The table moved each pair of entries together. Signs from the bits of an entry's place set
+    every pair against each other on some line.
+    """
+    if table.trouble.any():
+        return False
+    places = np.arange(table.steps.size)
+    allowed = ERRORS_TO_REFUTE * table.error + 1e-4 * abs(table.value)
+    for bit in range((places.size - 1).bit_length()):
+        direction = np.where(places >> bit & 1, -table.steps, table.steps)
+        bend = differentiate(Line(sampler, direction), 2, noise, 0, climb=False)
+        gap = abs(bend.value[0] - direction @ table.value @ direction)
+        if gap > table.steps @ allowed @ table.steps + 10 * bend.error[0]:
+            return True
+    return False
+
+
 def find_suspect(
     sampler: Sampler, noise: Noise, evidence: Evidence
 ) -> tuple[tuple[int, int], list[Array]] | None:

@@ -11,7 +11,7 @@ from .choice import Trouble
 from .claims import Claim
 from .evidence import Evidence, Witness
 from .noise import Noise
-from .probing import along_probes, find_suspect, is_tied, random_probes, spot_probes
+from .probing import along_probes, bends_unevenly, find_suspect, is_tied, random_probes, spot_probes
 from .results import Check, Verdict
 from .sampling import EPSILON, Sampler
 from .tables import along_axes, second_derivatives
@@ -55,7 +55,11 @@ class Trial:
         else:
             table = second_derivatives(sampler, self.noise)
         evidence = Evidence(matrix, table, sampler.x, self.claim.epsilon)
-        if self.claim.order == 1 and is_tied(sampler, self.noise, evidence):
+        if self.claim.order == 1:
+            tied = is_tied(sampler, self.noise, evidence)
+        else:
+            tied = bends_unevenly(sampler, self.noise, table)
+        if tied:
             return TIED
         if self.vanishes(evidence):
             return self.zero()

@@ -12,7 +12,7 @@ from nablabook.arrays import float_array
 from .operation import ENTRYWISE
 from .program import Program
 from .reader import is_condition, read
-from .table import TABLE
+from .table import CONSTANT_NAMES, TABLE
 from .tree import Call, Node, variables, walk
 
 # The intermediates of so many entries stay in the processor's cache, and below the size from which
@@ -41,7 +41,7 @@ def evaluate(formula: str | Node, values: Mapping[str, object] | None = None) ->
     """
     node = read(formula) if isinstance(formula, str) else formula
     given = values or {}
-    if taken := sorted(given.keys() & {"e", "pi"}):
+    if taken := sorted(given.keys() & CONSTANT_NAMES):
         raise ValueError(f"{taken[0]} is a constant in a formula; give the variable another name")
     scope = {name: _value(given[name], name) for name in variables(node) if name in given}
     program = _program(node, tuple((name, np.ndim(value)) for name, value in scope.items()))

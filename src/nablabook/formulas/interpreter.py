@@ -28,6 +28,14 @@ def _in_numpy(value: Any) -> Any:
     return np.float64(value) if isinstance(value, (int, float, np.integer)) else value
 
 
+def _indices(numbers: Any) -> Any:
+    """The table converts only indices, which NumPy would truncate or count from the end."""
+    indices = numbers.astype(np.intp)
+    if (wrong := (indices != numbers) | (indices < 0)).any():
+        raise ValueError(f"an index must be a whole number from 0, not {numbers[wrong][0]:g}")
+    return indices
+
+
 def _real_or_nan(array: Any) -> Any:
     return np.full(array.shape, np.nan) if array.imag.any() else array.real
 
@@ -93,6 +101,8 @@ def _called(node: ast.Call) -> Thunk:
     match node.func:
         case ast.Attribute(ast.Name("np"), name) if name in GROWTH:
             return _applied(limited(name), *node.args)
+        case ast.Attribute(numbers, "astype"):
+            return _applied(_indices, numbers)
         case ast.Attribute(ast.Name("linalg"), "sqrtm"):
             root = importlib.import_module(MODULES["linalg"]).sqrtm
             return _applied(lambda matrix: _real_or_nan(root(matrix)), *node.args)

@@ -11,7 +11,7 @@ from typing import cast
 
 from .interpreter import MODULES
 from .syntax import MAX_DEPTH, MAX_TERMS, parse, too_large
-from .table import CONDITIONS, CONSTANTS, SYNONYMS, TABLE
+from .table import CONDITIONS, CONSTANT_NAMES, SYNONYMS, TABLE
 from .tree import Call, Definition, Name, Node, Number
 
 #: An operand of a chain, after the name of the operation that joins it to those before.
@@ -37,7 +37,6 @@ _SIGNS: dict[type[ast.AST], str] = {
 }
 _MODULES = {"numpy", "math", "scipy", *MODULES}
 _CONDITIONS = {operation.name for operation in CONDITIONS}
-_CONSTANTS = {operation.name for operation in CONSTANTS}
 
 
 def read(text: str, functions: Collection[str] = ()) -> Node:
@@ -188,7 +187,7 @@ def _number(value: object) -> Number:
 
 def _variable(source: ast.expr) -> Node:
     name = _bare_name(source)
-    if name in _CONSTANTS:
+    if name in CONSTANT_NAMES:
         return Call(name)
     if isinstance(source, ast.Attribute) or name in _MODULES or name.startswith("_"):
         raise _outside(source)

@@ -38,6 +38,7 @@ CONSTANTS = [
     _entrywise("e", "np.e", symbol("e")),
     _entrywise("inf", "np.inf", symbol(r"\infty")),
 ]
+CONSTANT_NAMES = {operation.name for operation in CONSTANTS}
 
 _SCALAR_FUNCTIONS = [
     *(
