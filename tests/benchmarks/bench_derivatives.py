@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import approx_fprime, check_grad, rosen, rosen_der, rosen_hess
 
 from nablabook import check_gradient, check_hessian, check_jacobian, gradient, hessian, jacobian
-from nablabook.derivatives import RunningGradient, hessian_from_gradient
+from nablabook.derivatives import RunningGradient, gradient_change, hessian_from_gradient, stencils
 from tests.benchmarks import framework_checkers
 from tests.benchmarks.harness import DATA, Row, race
 from tests.derivatives import applied, awkward
@@ -76,6 +76,34 @@ def checker_rows():
     yield race("`RunningGradient`, n = 100", ours, "SciPy forward differences", peer)
     ours, peer = partial(hessian_from_gradient, rosen_der, x), partial(approx_fprime, x, rosen_der)
     yield race("`hessian_from_gradient`, n = 100", ours, "SciPy forward differences", peer)
+
+
+def stencil_rows():
+    """The peer is numdifftools with one fixed step, and so without its extrapolation."""
+    h = 1e-4
+    for ours, peer, method, sizes in [
+        (stencils.forward_difference, numdifftools.Gradient, "forward", (5, 300)),
+        (stencils.central_difference, numdifftools.Gradient, "central", (5, 300)),
+        (stencils.forward_hessian, numdifftools.Hessian, "forward", (5, 25)),
+        (stencils.central_hessian, numdifftools.Hessian, "central", (5, 25)),
+    ]:
+        order = {"order": 1} if (peer, method) == (numdifftools.Gradient, "forward") else {}
+        for n in sizes:
+            yield race(
+                f"`{ours.__name__}`, n = {n}",
+                partial(ours, rosen, point(n), h),
+                "numdifftools, one step",
+                partial(peer(rosen, step=h, method=method, **order), point(n)),
+            )
+    for n in (5, 100_000):
+        x, move = point(n), np.full(n, h)
+        gx = rosen_der(x)
+        yield race(
+            f"`gradient_change`, n = {n:,}",
+            partial(gradient_change, rosen_der, x, move, gx),
+            "NumPy",
+            lambda x=x, move=move, gx=gx: rosen_der(x + move) - gx,
+        )
 
 
 def peer_accuracy(cases, name, differentiate):
@@ -150,6 +178,7 @@ def verdict_sets(sets):
 def rows():
     yield from speed_rows()
     yield from checker_rows()
+    yield from stencil_rows()
     makers = {
         "Standard suite": outside_cases(DATA),
         "Awkward functions": awkward.make_cases,
@@ -180,4 +209,13 @@ def tenfold():
     yield "hessian", lambda n: hessian(squared_norm, point(n)), 20
     yield "check_gradient", one_wrong_entry, 100_000
     yield "check_jacobian", lambda n: check_jacobian(rosen_der, rosen_hess, point(n)), 300
+    for stencil, usual in (
+        (stencils.forward_difference, 300),
+        (stencils.central_difference, 300),
+        (stencils.forward_hessian, 10),
+        (stencils.central_hessian, 10),
+    ):
+        yield stencil.__name__, lambda n, rule=stencil: rule(squared_norm, point(n), 1e-4), usual
+    yield "RunningGradient", lambda n: RunningGradient(squared_norm)(point(n)), 1000
+    yield "hessian_from_gradient", lambda n: hessian_from_gradient(rosen_der, point(n)), 100
     yield "check_hessian", lambda n: check_hessian(rosen, rosen_hess, point(n)), 300

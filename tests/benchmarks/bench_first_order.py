@@ -23,7 +23,7 @@ from nablabook.descent.proximal import (
     soft_threshold,
 )
 from nablabook.descent.quadratic import Quadratic, contraction
-from nablabook.descent.rules import adaptive, gradient_descent, momentum, nesterov
+from nablabook.descent.rules import adaptive, gradient_descent, momentum, nesterov, schedule
 from nablabook.descent.runs import iterations, trace
 from nablabook.descent.stochastic import minibatch_gradient, minibatch_noise, stochastic_descent
 from nablabook.descent.subgradient import subgradient_method
@@ -34,10 +34,20 @@ SIZES = ((10, 300), (300_000, 15))
 BY_HAND = "NumPy loop"
 
 
+def decaying(k):
+    return 1 / (k + 1)
+
+
 def rows():
     for size, steps in SIZES:
         yield from plain_rules(size, steps)
         yield from entrywise_rules(size, steps)
+    yield race(
+        "schedule, 300 steps of a function",
+        lambda: list(islice(schedule(decaying), 300)),
+        "Python loop",
+        lambda: [decaying(k) for k in range(300)],
+    )
     for size, steps in ((5, 300), (800, 3)):
         yield natural_row(size, steps)
     for terms in (1000, 1_000_000):

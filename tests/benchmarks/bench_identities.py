@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from nablabook import catalogue
-from nablabook.formulas import evaluate, read, typeset
+from nablabook.formulas import Program, evaluate, read, read_definition, typeset, variables, walk
 from tests.benchmarks.harness import Row, duration, race
 from tests.identities.autodiff_models import MODELS
 
@@ -87,6 +87,33 @@ def rows():
         "SymPy",
         lambda: sympy.latex(sympy.sympify(FORMULA)),
     )
+    yield race(
+        "`read_definition`",
+        partial(read_definition, f"y = {FORMULA}"),
+        "SymPy",
+        partial(sympy.sympify, f"Eq(y, {FORMULA}, evaluate=False)"),
+    )
+    for terms in (3, 300):
+        text = long_sum(terms)
+        tree, expression = read(text), sympy.sympify(text)
+        yield race(
+            f"`walk`, {terms} terms",
+            lambda tree=tree: list(walk(tree)),
+            "SymPy",
+            lambda expression=expression: list(sympy.preorder_traversal(expression)),
+        )
+        yield race(
+            f"`variables`, {terms} terms",
+            partial(variables, tree),
+            "SymPy",
+            lambda expression=expression: expression.free_symbols,
+        )
+        yield race(
+            f"Build and call a `Program`, {terms} terms",
+            lambda tree=tree: Program([tree], {"x": ()})({"x": 0.5}),
+            "SymPy's lambdify",
+            lambda expression=expression: sympy.lambdify("x", expression)(0.5),
+        )
     for count in (10, 10**6):
         x = np.linspace(1, 2, count)
         yield race(
@@ -95,6 +122,10 @@ def rows():
             "SymPy's lambdify",
             lambda x=x: sympy.lambdify("x", sympy.sympify(FORMULA))(x),
         )
+
+
+def long_sum(terms):
+    return " + ".join(f"sin({k} * x)" for k in range(2, terms + 2))
 
 
 def tenfold():
@@ -109,4 +140,6 @@ def tenfold():
     yield "LayerNorm's backward rule, rows", batch("layer-norm-input"), 4000
     yield "An embedding's backward rule, tokens", batch("embedding"), 4000
     yield "`verify`, draws", lambda size: catalogue["eigenvectors"].verify(draws=size), 3
+    yield "`read`, terms", lambda size: read(long_sum(size)), 50
+    yield "`typeset`, terms", lambda size: typeset(long_sum(size)), 50
     yield "`evaluate`, points", lambda size: evaluate(FORMULA, {"x": np.ones(size)}), 10**6

@@ -73,7 +73,7 @@ def _race(method, name, f, x0, best):
         peer,
         target=target,
         seconds=0.3,
-        rounds=2 if len(x0) > 10_000 else 3,
+        rounds=3 if len(x0) > 200_000 else 7,
         memory=len(x0) <= 200_000,
     )
 
