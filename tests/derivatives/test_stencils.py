@@ -41,3 +41,12 @@ def test_the_step_must_be_positive():
 def test_an_empty_point_is_refused():
     with pytest.raises(ValueError, match="x must have at least one entry"):
         stencils.central_difference(np.sum, [], 0.1)
+
+
+@pytest.mark.parametrize("stencil", [stencils.forward_hessian, stencils.central_hessian])
+def test_second_differences_of_an_array_have_its_axes_first(stencil):
+    found = stencil(lambda X: [X[0, 0] * X[1, 2], X[0, 1] ** 2], np.ones((2, 3)), 0.5)
+    expected = np.zeros((2, 2, 3, 2, 3))
+    expected[0, 0, 0, 1, 2] = expected[0, 1, 2, 0, 0] = 1
+    expected[1, 0, 1, 0, 1] = 2
+    assert_allclose(found, expected, strict=True)

@@ -23,8 +23,9 @@ def forward_difference(f: Callable[[Array], Any], x: Any, h: float) -> Array:
     >>> forward_difference(lambda x: x @ x, [1, 2], 0.5)
     array([2.5, 4.5])
     """
-    point, h = float_array(x, "x"), positive_scalar(h, "h")
-    return _for_each_move(lambda u: (_at(f, point + u) - _at(f, point)) / h, point, h)
+    grid = _Grid(f, x, h)
+    here = grid.at()
+    return grid.first(lambda i: (grid.at((i, 1)) - here) / grid.h)
 
 
 def central_difference(f: Callable[[Array], Any], x: Any, h: float) -> Array:
@@ -37,8 +38,8 @@ def central_difference(f: Callable[[Array], Any], x: Any, h: float) -> Array:
     >>> central_difference(lambda x: x @ x, [1, 2], 0.5)
     array([2., 4.])
     """
-    point, h = float_array(x, "x"), positive_scalar(h, "h")
-    return _for_each_move(lambda u: (_at(f, point + u) - _at(f, point - u)) / (2 * h), point, h)
+    grid = _Grid(f, x, h)
+    return grid.first(lambda i: (grid.at((i, 1)) - grid.at((i, -1))) / (2 * grid.h))
 
 
 def forward_hessian(f: Callable[[Array], Any], x: Any, h: float) -> Array:
@@ -52,7 +53,11 @@ def forward_hessian(f: Callable[[Array], Any], x: Any, h: float) -> Array:
     array([[9.]])
     """
     require_room("Hessian", np.size(x), np.size(x))
-    return forward_difference(lambda point: forward_difference(f, point, h), x, h)
+    grid = _Grid(f, x, h)
+    here, ahead = grid.at(), [grid.at((i, 1)) for i in range(grid.x.size)]
+    return grid.second(
+        lambda i, j: (grid.at((i, 1), (j, 1)) - ahead[i] - (ahead[j] - here)) / grid.h / grid.h
+    )
 
 
 def central_hessian(f: Callable[[Array], Any], x: Any, h: float) -> Array:
@@ -66,19 +71,36 @@ def central_hessian(f: Callable[[Array], Any], x: Any, h: float) -> Array:
     array([[6.]])
     """
     require_room("Hessian", np.size(x), np.size(x))
-    return central_difference(lambda point: central_difference(f, point, h), x, h)
+    grid = _Grid(f, x, h)
+
+    def across(i: int, side: int, j: int) -> Array:
+        return (grid.at((i, side), (j, 1)) - grid.at((i, side), (j, -1))) / (2 * grid.h)
+
+    return grid.second(lambda i, j: (across(i, 1, j) - across(i, -1, j)) / (2 * grid.h))
 
 
-def _at(f: Callable[[Array], Any], point: Array) -> Array:
-    return float_array(f(point.copy()), "f(x)", allow="anything").copy()
+class _Grid:
+    """The values of f whole steps away from x, and the tables of their differences."""
 
+    def __init__(self, f: Callable[[Array], Any], x: Any, h: float) -> None:
+        self.f, self.x, self.h = f, float_array(x, "x"), positive_scalar(h, "h")
+        if self.x.size == 0:
+            raise ValueError("x must have at least one entry, but it is empty")
 
-def _for_each_move(difference: Callable[[Array], Array], point: Array, h: float) -> Array:
-    if point.size == 0:
-        raise ValueError("x must have at least one entry, but it is empty")
-    columns = []
-    for index in np.ndindex(point.shape):
-        move = np.zeros(point.shape)
-        move[index] = h
-        columns.append(difference(move))
-    return np.stack(columns, axis=-1).reshape(columns[0].shape + point.shape)
+    def at(self, *moves: tuple[int, int]) -> Array:
+        """Return f after each move, which is an entry's flat index and a number of steps."""
+        point = self.x.flatten()
+        for entry, steps in moves:
+            point[entry] += steps * self.h
+        return float_array(self.f(point.reshape(self.x.shape)), "f(x)", allow="anything").copy()
+
+    def first(self, difference: Callable[[int], Array]) -> Array:
+        table = np.stack([difference(i) for i in range(self.x.size)], axis=-1)
+        return table.reshape(table.shape[:-1] + self.x.shape)
+
+    def second(self, difference: Callable[[int, int], Array]) -> Array:
+        rows, columns = np.tril_indices(self.x.size)
+        lower = np.stack([*map(difference, rows.tolist(), columns.tolist(), strict=True)], axis=-1)
+        table = np.empty((*lower.shape[:-1], self.x.size, self.x.size))
+        table[..., rows, columns] = table[..., columns, rows] = lower
+        return table.reshape(lower.shape[:-1] + 2 * self.x.shape)
