@@ -105,6 +105,14 @@ def test_nan_is_named(method):
     assert "gradient is NaN" in minimize(np.sum, [1], lambda x: x * np.nan, method=method).message
 
 
+def test_an_adaptive_step_that_overflows_ends_the_run():
+    def f(x):
+        assert np.isfinite(x).all()
+        return np.exp(-x[0]) + x[1] ** 2, np.array([-np.exp(-x[0]), 2 * x[1]])
+
+    assert minimize(f, [0, 0], jac=True, method="adaptive").status == "flat"
+
+
 def square(x):
     return x @ x
 

@@ -73,7 +73,8 @@ def adaptive(
     """Undo a step that fails to lower f and shrink it; keep one that does and grow it.
 
     Only kept steps are yielded, so f falls at every iterate. That alone does not prove that they
-    reach a stationary point. The rule ends when the step is too short to change `x`.
+    reach a stationary point. The rule ends when the step is too short to change `x`, or
+    has overflowed.
 
     Parameters
     ----------
@@ -94,7 +95,7 @@ def adaptive(
     """
     yield x
     value, g = f(x), grad(x)
-    while step > 0 and np.count_nonzero((trial := x - step * g) != x):
+    while 0 < step < np.inf and np.count_nonzero((trial := x - step * g) != x):
         if (new_value := f(trial)) < value:
             x, value, step = trial, new_value, step * grow
             yield x
