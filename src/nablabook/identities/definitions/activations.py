@@ -62,7 +62,7 @@ ENTRIES = [
             ("d(Y) == dX * normal_cdf(X) + X * normal_pdf(X) * dX", "product rule"),
             ("inner(G * (normal_cdf(X) + X * normal_pdf(X)), dX)", "move the slopes across"),
         ],
-        use=r"The activation of most transformers, in its exact form. The approximation by $\tanh$ "
+        use=r"The activation of many transformers, in its exact form. The approximation by $\tanh$ "
         "is a slightly different function.",
         keywords=("Gaussian error linear unit",),
         builds_on=("elementwise-backward",),

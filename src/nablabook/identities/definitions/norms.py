@@ -177,7 +177,7 @@ ENTRIES = [
             ("inner(scale_rows(rowsum(H), X) - H @ Y, dX)", "pairwise squared distances"),
         ],
         use="Multidimensional scaling and triplet losses. A zero distance has no derivative, "
-        "which is why a point's distance to itself gives NaN in autodiff.",
+        "which is why a point's distance to itself can give NaN in autodiff.",
         keywords=("cdist", "Euclidean distance matrix", "triplet loss"),
         builds_on=("pairwise-squared-distances", "l2-norm"),
     ),

@@ -68,8 +68,8 @@ ENTRIES = [
             ("((A + A.T) @ x) @ dx", "the general quadratic form"),
             ("(2 * (A @ x)) @ dx", r"$A^\top = A$"),
         ],
-        use="The usual case, as when $A$ is a covariance or a Hessian. For any other $A$ it is "
-        "wrong.",
+        use="The usual case, as when $A$ is a covariance or a Hessian. It is wrong for an $A$ "
+        "that is not symmetric.",
         keywords=("xTAx", "2Ax"),
         builds_on=("quadratic-form",),
     ),
