@@ -29,9 +29,14 @@ def rosenbrock_pairs(x):
     return 100 * (bend @ bend) + offset @ offset, gradient
 
 
+def symmetric(curvatures, rng):
+    """A matrix with these eigenvalues, along random axes."""
+    axes = np.linalg.qr(rng.normal(size=(len(curvatures),) * 2))[0]
+    return axes * curvatures @ axes.T
+
+
 def quadratic(curvatures, best, rng):
-    axes = np.linalg.qr(rng.normal(size=(len(best), len(best))))[0]
-    Q = axes * curvatures @ axes.T
+    Q = symmetric(curvatures, rng)
     return lambda x: ((x - best) @ Q @ (x - best) / 2, Q @ (x - best))
 
 

@@ -12,13 +12,9 @@ from nablabook.descent.lbfgs import Pairs, lbfgs
 from nablabook.descent.line_search import line_search
 from nablabook.descent.newton import downhill_newton_step, gauss_newton, newton
 from nablabook.descent.rules import adaptive, gradient_descent, momentum, nesterov, schedule
+from tests.descent.problems import symmetric
 
 seeds = st.integers(0, 10_000)
-
-
-def positive_definite(rng, curvatures):
-    turn = np.linalg.qr(rng.normal(size=(len(curvatures),) * 2))[0]
-    return turn * curvatures @ turn.T
 
 
 def test_an_empty_schedule_is_refused():
@@ -43,7 +39,7 @@ def test_the_adaptive_step_lowers_f_and_ends_when_it_cannot():
 @given(seeds)
 def test_nesterov_keeps_under_its_bound(seed):
     rng = np.random.default_rng(seed)
-    Q, x0 = positive_definite(rng, rng.uniform(0, 1, 6) ** 4), rng.normal(size=6)
+    Q, x0 = symmetric(rng.uniform(0, 1, 6) ** 4, rng), rng.normal(size=6)
     for k, x in enumerate(islice(nesterov(Q.dot, x0, step=1.0), 80)):
         assert x @ Q @ x / 2 <= 2 * (x0 @ x0) / (k + 1) ** 2
 
@@ -51,7 +47,7 @@ def test_nesterov_keeps_under_its_bound(seed):
 @given(seeds)
 def test_linear_cg_needs_one_step_for_each_distinct_eigenvalue(seed):
     rng = np.random.default_rng(seed)
-    Q, b = positive_definite(rng, np.repeat([1.0, 4, 20], 5)), rng.normal(size=15)
+    Q, b = symmetric(np.repeat([1.0, 4, 20], 5), rng), rng.normal(size=15)
     *_, last = islice(linear_cg(Q.dot, b), 4)
     assert last.x == pytest.approx(np.linalg.solve(Q, b), abs=1e-9)
 
@@ -67,7 +63,7 @@ def test_the_pairs_give_the_bfgs_update_of_the_last_few_moves(seed, count):
     rng = np.random.default_rng(seed)
     diagonal, g, pairs, seen = rng.uniform(1, 2, 5), rng.normal(size=5), Pairs(3, 5), []
     for s in rng.normal(size=(count, 5)):
-        y = positive_definite(rng, rng.uniform(1, 9, 5)) @ s
+        y = symmetric(rng.uniform(1, 9, 5), rng) @ s
         pairs.add(s, y, s @ y)
         seen.append((s, y))
     H = np.diag(diagonal)

@@ -203,16 +203,13 @@ def beside_many(small):
 
 @pytest.mark.parametrize("method", ["lbfgs", "cg"])
 @pytest.mark.parametrize(
-    ("small", "least"),
-    [
-        (saddle, -0.25),
-        (lambda x: saddle([x[0] + x[1] - 1, x[0] - x[1]]), -0.25),
-    ],
+    "small",
+    [saddle, lambda x: saddle([x[0] + x[1] - 1, x[0] - x[1]])],
     ids=["an unmoved variable", "twin variables"],
 )
-def test_a_saddle_among_many_variables_is_left(small, least, method):
+def test_a_saddle_among_many_variables_is_left(small, method):
     result = minimize(beside_many(small), np.zeros(302), jac=True, method=method)
-    assert (result.success, result.fun) == (True, pytest.approx(least))
+    assert (result.success, result.fun) == (True, pytest.approx(-0.25))
 
 
 def test_a_weak_variable_among_many_is_not_overlooked():
@@ -245,7 +242,9 @@ def test_a_valley_that_runs_to_infinity_is_no_success():
 
 
 @pytest.mark.parametrize("method", METHODS[:4])
-@pytest.mark.parametrize("name", [name for name in SOLVABLE if name[:3] in ("sta", "pat", "ign")])
+@pytest.mark.parametrize(
+    "name", [name for name in SOLVABLE if name.startswith(("start", "path", "ignored"))]
+)
 def test_a_constant_does_not_fail_a_run_without_jac(name, method):
     f, x0, best = SOLVABLE[name]
     result = minimize(lambda x: f(x) + 1e7, x0, method=method)

@@ -114,7 +114,7 @@ class Objective:
         return self._gradient
 
     def assume(self, point: Point) -> None:
-        """Take an inferred value and gradient as those of the point that was asked about last."""
+        """Remember an inferred `point` as if it were the last one measured."""
         self._x, self._value, self._gradient = point
         self._assumed = point.x
 

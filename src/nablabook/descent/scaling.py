@@ -66,9 +66,8 @@ class Scaling:
         self.changes += changed
         with np.errstate(all="ignore"):
             learnt = np.sqrt(np.divide(self.moves, self.changes, out=moved), out=moved)
-        if (
-            not 0 < learnt[learnt.argmin()] <= top(learnt) < inf
-        ):  # some variable has not yet taken part
+        if not 0 < learnt[learnt.argmin()] <= top(learnt) < inf:
+            # Some variable has not yet taken part.
             learnt[~((learnt > 0) & (learnt < inf))] = 1 / changed.sum()
         self.shapes[1] = learnt
 
