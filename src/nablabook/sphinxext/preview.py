@@ -9,82 +9,32 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import nablabook
 
 from .build import build
 from .kernels import warm_kernels
+from .preview_server import FAILING, REBUILDING, SCRIPT, PreviewServer
 from .processes import exit_with_parent
 from .verified import verify_in_advance
 
 _LIBRARY = Path(nablabook.__file__).parent
-_REBUILDING = "Rebuilding: this page may be out of date."
-_FAILING = "The build fails: the terminal says why."
-_PAUSE = 0.05
+_PAUSE, _LIBRARY_PAUSE = 0.05, 0.2
 _NOT_WATCHED = {"_build", "node_modules", "__pycache__"}
-_SCRIPT = """
-{
-  let seen;
-  const banner = Object.assign(document.createElement("p"), {
-    style: "position:fixed;inset:auto 0 0;z-index:9999;margin:0;background:#a34d06;color:#fff;"
-      + "text-align:center",
-  });
-  setInterval(async () => {
-    const [build, notice] = (await (await fetch("/preview-state")).text()).split("|");
-    if ((seen ??= build) !== build) location.reload();
-    document.body.append(Object.assign(banner, { textContent: notice }));
-  }, 100);
-}
-"""
-
-
-class _Preview(ThreadingHTTPServer):
-    build_time = 0.0
-    notice = _REBUILDING
-
-    def announce(self, notice: str) -> None:
-        """Show a notice in the browser. One that ends a build also reloads the page."""
-        self.notice = notice
-        if notice != _REBUILDING:
-            self.build_time = time.monotonic()
-
-
-class _Handler(SimpleHTTPRequestHandler):
-    server: _Preview
-
-    def do_GET(self) -> None:
-        # Dates count whole seconds, so a quick second edit would pass for "not modified".
-        del self.headers["If-Modified-Since"]
-        if self.path != "/preview-state":
-            return super().do_GET()
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(f"{self.server.build_time}|{self.server.notice}".encode())
-        return None
-
-    def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
-
-    def log_message(self, *_: Any) -> None:
-        pass
 
 
 def serve(source: Path, output: Path, port: int) -> NoReturn:
-    handler = partial(_Handler, directory=str(output / "html"))
-    with _Preview(("127.0.0.1", port), handler) as server:
+    with PreviewServer(output / "html", port) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print(f"Building. The preview is at http://127.0.0.1:{server.server_port}/", flush=True)
         while True:
             _relay_until_library_changes(server, source, output)
 
 
-def _relay_until_library_changes(server: _Preview, source: Path, output: Path) -> None:
+def _relay_until_library_changes(server: PreviewServer, source: Path, output: Path) -> None:
     loaded = _snapshot(_LIBRARY)
     # Python dates its compiled files in whole seconds, so it can miss a quick second edit.
     for folder in (*_LIBRARY.rglob("__pycache__"), output / "doctrees"):
@@ -92,14 +42,14 @@ def _relay_until_library_changes(server: _Preview, source: Path, output: Path) -
     with warm_kernels(), _builder(source, output) as notices:
         try:
             while _snapshot(_LIBRARY) == loaded:
-                if notices.poll(_PAUSE):
+                if notices.poll(_LIBRARY_PAUSE):
                     server.announce(notices.recv())
         except EOFError, ConnectionError:  # it could not import the library, or was killed
-            server.announce(_FAILING)
+            server.announce(FAILING)
             pages = _snapshot(source)
             while (_snapshot(_LIBRARY), _snapshot(source)) == (loaded, pages):
                 time.sleep(_PAUSE)
-        server.announce(_REBUILDING)
+        server.announce(REBUILDING)
 
 
 @contextmanager
@@ -128,14 +78,14 @@ def _follow_pages(source: Path, output: Path, line: Connection) -> NoReturn:
     while True:
         if (pages := _snapshot(source)) != built:
             built, start = pages, time.monotonic()
-            line.send(_REBUILDING)
+            line.send(REBUILDING)
             try:
-                failed = build(source, output, fresh=False, script=_SCRIPT).statuscode != 0
+                failed = build(source, output, fresh=False, script=SCRIPT).statuscode != 0
             except Exception as error:
                 print(f"{type(error).__name__}: {error}")
                 failed = True
-            line.send(_FAILING * failed)
-            print(f"Built in {time.monotonic() - start:.1f} s.", _FAILING * failed, flush=True)
+            line.send(FAILING * failed)
+            print(f"Built in {time.monotonic() - start:.1f} s.", FAILING * failed, flush=True)
             gc.collect()
         time.sleep(_PAUSE)
 

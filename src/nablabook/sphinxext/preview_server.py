@@ -1,0 +1,88 @@
+"""Serve the previewed site, and tell its open pages when to reload."""
+
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+REBUILDING = "Rebuilding: this page may be out of date."
+FAILING = "The build fails: the terminal says why."
+# Each question waits for news, so that an open page costs the build no time.
+SCRIPT = """
+(async () => {
+  const banner = Object.assign(document.createElement("p"), {
+    style: "position:fixed;inset:auto 0 0;z-index:9999;margin:0;background:#a34d06;color:#fff;"
+      + "text-align:center",
+  });
+  const pause = () => new Promise((resume) => setTimeout(resume, 300));
+  for (let state = "", seen; ; ) {
+    // A browser allows a host few connections, so hidden tabs hold none.
+    const asking = document.hidden ? Promise.reject() : fetch(`/preview-state?${encodeURI(state)}`);
+    const news = await asking.then((reply) => reply.text(), pause);
+    if (!news || news === state) continue;
+    const [build, notice] = (state = news).split("|");
+    if ((seen ??= build) !== build) return location.reload();
+    banner.textContent = notice;
+    if (notice) document.documentElement.append(banner);
+  }
+})();
+"""
+_LONGEST_WAIT = 5
+
+
+class PreviewServer(ThreadingHTTPServer):
+    def __init__(self, site: Path, port: int) -> None:
+        super().__init__(("127.0.0.1", port), partial(_Handler, directory=str(site)))
+        self._build_time, self._notice = 0.0, REBUILDING
+        self._news = threading.Condition()
+
+    def announce(self, notice: str) -> None:
+        """Show a notice in the browser. One that ends a build also reloads the page."""
+        with self._news:
+            self._notice = notice
+            if notice != REBUILDING:
+                self._build_time = time.monotonic()
+            self._news.notify_all()
+
+    def state_after(self, known: str) -> str:
+        """Return the build and its notice, as soon as they differ from `known`."""
+
+        def state() -> str:
+            return f"{self._build_time}|{self._notice}"
+
+        with self._news:
+            self._news.wait_for(lambda: state() != known, _LONGEST_WAIT)
+            return state()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    server: PreviewServer
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the page was closed while it waited
+            super().handle()
+
+    def do_GET(self) -> None:
+        # Dates count whole seconds, so a quick second edit would pass for "not modified".
+        del self.headers["If-Modified-Since"]
+        path, _, known = self.path.partition("?")
+        if path != "/preview-state":
+            return super().do_GET()
+        state = self.server.state_after(unquote(known))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(state.encode())
+        return None
+
+    def send_response(self, code: int, message: str | None = None) -> None:
+        super().send_response(code, message)
+        # No edit changes the fonts, or the theme's files, which a digest names.
+        lasting = code == 200 and ("?digest=" in self.path or self.path.endswith(".woff2"))
+        self.send_header("Cache-Control", "max-age=3600" if lasting else "no-store")
+
+    def log_message(self, *_: Any) -> None:
+        pass
