@@ -89,7 +89,7 @@ def browser(session: nox.Session) -> None:
 @nox.session(python=OLDEST_PYTHON)
 def bench(session: nox.Session) -> None:
     """Time everything, or the areas named, beside its best peer."""
-    install(session, "test", "bench")
+    install(session, "test", "browser", "bench")
     session.run("python", "-m", "tests.benchmarks", *session.posargs)
 
 

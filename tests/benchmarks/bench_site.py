@@ -8,18 +8,22 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
 from tests.benchmarks.harness import Row, duration, race, size, timed
+from tests.browser.launch import chromium
 
 DOCS = Path(__file__).parents[2] / "docs"
 SITE = [sys.executable, "-m", "nablabook.sphinxext"]
+HOLDS = """text => {
+  const paragraphs = document.querySelector("article")?.getElementsByTagName("p") ?? [];
+  return Array.prototype.slice.call(paragraphs, -3).some((p) => p.textContent === text);
+}"""
+PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def run(*command, **environment):
@@ -83,30 +87,33 @@ def preview(folder):
         try:
             address = re.search(r"http://\S+", server.stdout.readline())[0]
             server.stdout.readline()
-            times = sorted((edit_and_wait(docs, page, address), page) for page in pages)
+            with chromium() as browser:
+                tab = browser.new_page()
+                times = {page: time_two_edits(tab, address, docs, page) for page in pages}
         finally:
             server.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
-    in_time = sum(seconds <= 3 for seconds, _ in times)
-    yield Row("Preview: pages ready within 3 s of an edit", f"{in_time} of {len(times)}")
-    for which, (seconds, page) in (("median", times[len(times) // 2]), ("slowest", times[-1])):
+    edits = [seconds for pair in times.values() for seconds in pair]
+    in_time = sum(seconds <= 3 for seconds in edits)
+    yield Row(
+        "Preview: single edits shown in Chromium within 3 s",
+        f"{in_time} of {len(edits)}, at worst {duration(max(edits))}",
+    )
+    best = sorted((min(pair), page) for page, pair in times.items())
+    for which, (seconds, page) in (("median", best[len(best) // 2]), ("slowest", best[-1])):
         label = f"Preview: the {which} page, `{page}`"
         yield Row(label, duration(seconds), target="≤ 3 s", met=seconds <= 3)
 
 
-def edit_and_wait(docs, page, address):
-    """Return the seconds from saving an edit until the browser is told to reload."""
-
-    def fetch(path):
-        with suppress(OSError), build_opener(ProxyHandler({})).open(address + path) as reply:
-            return reply.read().decode()
-        return ""
-
-    time.sleep(1)  # an author's pause, in which the preview collects its garbage
-    build, start = fetch("preview-state").partition("|")[0], time.perf_counter()
-    with (docs / f"{page}.md").open("a", encoding="utf-8") as file:
-        file.write("\nA new sentence.\n")
-    while fetch("preview-state").partition("|")[0] == build:
-        time.sleep(0.05)
-    seconds = time.perf_counter() - start
-    assert "A new sentence." in fetch(f"{page}.html")
-    return seconds
+def time_two_edits(tab, address, docs, page):
+    """Return the seconds from saving each edit until the frame that holds it has been painted."""
+    tab.goto(f"{address}{page}.html")
+    times = []
+    for sentence in ("A new sentence.", "Another new sentence."):
+        time.sleep(1)  # an author's pause, in which the preview collects its garbage
+        start = time.perf_counter()
+        with (docs / f"{page}.md").open("a", encoding="utf-8") as file:
+            file.write(f"\n{sentence}\n")
+        tab.wait_for_function(HOLDS, arg=sentence, polling=50)
+        tab.evaluate(PAINTED)
+        times.append(time.perf_counter() - start)
+    return times

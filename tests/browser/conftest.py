@@ -1,15 +1,13 @@
-import os
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser.launch import chromium
 from tests.browser.site import PREFIX, SITE
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 expect.set_options(timeout=60_000)
 
 
@@ -33,11 +31,8 @@ def address():
 
 @pytest.fixture(scope="session")
 def browser():
-    found = [os.environ.get("NABLABOOK_CHROMIUM"), *map(shutil.which, BROWSERS)]
-    if not any(found):
-        pytest.fail("install Chromium, or set NABLABOOK_CHROMIUM to its path")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=next(filter(None, found)))
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -85,21 +86,26 @@ def _json_record(identity: Identity) -> dict[str, Any]:
 
 
 def _write_files(app: Sphinx, error: Exception | None) -> None:
-    pages = homes(app.env)
-    if error or not pages:
-        return
+    if not error and (pages := homes(app.env)):
+        _write_links_and_records(Path(app.outdir), frozenset(pages.items()))
+
+
+# The preview builds again at each edit, and few edits move an identity.
+@lru_cache(maxsize=1)
+def _write_links_and_records(site: Path, shown_on: frozenset[tuple[str, str]]) -> None:
+    pages = dict(shown_on)
     shown = [identity for identity in catalogue.values() if identity.id in pages]
-    Path(app.outdir, "id").mkdir(exist_ok=True)
+    Path(site, "id").mkdir(exist_ok=True)
     for identity in shown:
         target = f"../{_address(identity, pages[identity.id])}"
         html = _REDIRECT.format(title=escape(identity.title), target=target)
         for name in filter(None, [identity.id, identity.alias]):
-            Path(app.outdir, "id", f"{name}.html").write_text(html, encoding="utf-8")
+            Path(site, "id", f"{name}.html").write_text(html, encoding="utf-8")
     text = json.dumps([_json_record(identity) for identity in shown], indent=1)
-    Path(app.outdir, "catalogue.json").write_text(text, encoding="utf-8")
+    Path(site, "catalogue.json").write_text(text, encoding="utf-8")
     # A script, not JSON: a page that is opened as a file may not fetch.
     terms = json.dumps([_search_record(identity, pages[identity.id]) for identity in shown])
-    Path(app.outdir, "_static", _TERMS).write_text(f"const identities = {terms};", encoding="utf-8")
+    Path(site, "_static", _TERMS).write_text(f"const identities = {terms};", encoding="utf-8")
 
 
 def _add_scripts(app: Sphinx, page: str, _: str, context: dict[str, Any], __: object) -> None:

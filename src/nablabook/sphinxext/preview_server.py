@@ -1,4 +1,4 @@
-"""Serve the previewed site, and tell its open pages when to reload."""
+"""Serve the previewed site, and tell its open pages of each build."""
 
 import threading
 import time
@@ -11,33 +11,14 @@ from urllib.parse import unquote
 
 REBUILDING = "Rebuilding: this page may be out of date."
 FAILING = "The build fails: the terminal says why."
-# Each question waits for news, so that an open page costs the build no time.
-SCRIPT = """
-(async () => {
-  const banner = Object.assign(document.createElement("p"), {
-    style: "position:fixed;inset:auto 0 0;z-index:9999;margin:0;background:#a34d06;color:#fff;"
-      + "text-align:center",
-  });
-  const pause = () => new Promise((resume) => setTimeout(resume, 300));
-  for (let state = "", seen; ; ) {
-    // A browser allows a host few connections, so hidden tabs hold none.
-    const asking = document.hidden ? Promise.reject() : fetch(`/preview-state?${encodeURI(state)}`);
-    const news = await asking.then((reply) => reply.text(), pause);
-    if (!news || news === state) continue;
-    const [build, notice] = (state = news).split("|");
-    if ((seen ??= build) !== build) return location.reload();
-    banner.textContent = notice;
-    if (notice) document.documentElement.append(banner);
-  }
-})();
-"""
+SCRIPT = Path(__file__).with_name("preview.js").read_text(encoding="utf-8")
 _LONGEST_WAIT = 5
 
 
 class PreviewServer(ThreadingHTTPServer):
     def __init__(self, site: Path, port: int) -> None:
         super().__init__(("127.0.0.1", port), partial(_Handler, directory=str(site)))
-        self._build_time, self._notice = 0.0, REBUILDING
+        self.build_time, self._notice = 0.0, REBUILDING
         self._news = threading.Condition()
 
     def announce(self, notice: str) -> None:
@@ -45,14 +26,14 @@ class PreviewServer(ThreadingHTTPServer):
         with self._news:
             self._notice = notice
             if notice != REBUILDING:
-                self._build_time = time.monotonic()
+                self.build_time = time.monotonic()
             self._news.notify_all()
 
     def state_after(self, known: str) -> str:
         """Return the build and its notice, as soon as they differ from `known`."""
 
         def state() -> str:
-            return f"{self._build_time}|{self._notice}"
+            return f"{self.build_time}|{self._notice}"
 
         with self._news:
             self._news.wait_for(lambda: state() != known, _LONGEST_WAIT)
@@ -61,6 +42,7 @@ class PreviewServer(ThreadingHTTPServer):
 
 class _Handler(SimpleHTTPRequestHandler):
     server: PreviewServer
+    _build_time = 0.0
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # the page was closed while it waited
@@ -69,6 +51,8 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self) -> None:
         # Dates count whole seconds, so a quick second edit would pass for "not modified".
         del self.headers["If-Modified-Since"]
+        # A page tells its script this, so that a build which ends while it loads is not missed.
+        self._build_time = self.server.build_time
         path, _, known = self.path.partition("?")
         if path != "/preview-state":
             return super().do_GET()
@@ -83,6 +67,7 @@ class _Handler(SimpleHTTPRequestHandler):
         # No edit changes the fonts, or the theme's files, which a digest names.
         lasting = code == 200 and ("?digest=" in self.path or self.path.endswith(".woff2"))
         self.send_header("Cache-Control", "max-age=3600" if lasting else "no-store")
+        self.send_header("Server-Timing", f'build;desc="{self._build_time}"')
 
     def log_message(self, *_: Any) -> None:
         pass
