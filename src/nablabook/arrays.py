@@ -42,7 +42,7 @@ def float_array(
         _require_shape(array.shape, name, shape)
     if allow != "anything":
         acceptable = np.isfinite(array) if allow == "finite" else ~np.isnan(array)
-        if 0 in acceptable.tobytes():  # far quicker than `all` on a few entries
+        if 0 in acceptable.tobytes("A"):  # far quicker than `all` on a few entries
             index = np.unravel_index(np.argmin(acceptable), array.shape)
             raise _bad_entry(name, index, array[index], allow)
     return array

@@ -24,15 +24,10 @@ def site(tmp_path):
 
 @pytest.fixture
 def page(site, browser):
-    with site.start("serve", "--port", "0") as preview, browser.new_page() as page:
-        try:
-            address = re.search(r"http://\S+", preview.stdout.readline())[0]
-            next(line for line in preview.stdout if line.startswith("Built"))
-            page.goto(address + "numbers.html")
-            yield page
-        finally:
-            preview.terminate()
-            preview.communicate()
+    with site.previewing() as (address, printed), browser.new_page() as page:
+        next(line for line in printed if line.startswith("Built"))
+        page.goto(address + "numbers.html")
+        yield page
 
 
 def test_edited_blocks_are_swapped_in_without_a_reload(site, page):

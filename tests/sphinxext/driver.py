@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,16 @@ class Site:
         with self.start(*arguments, **options) as process:
             output, _ = process.communicate(timeout=600)
         return Report(process.returncode, output)
+
+    @contextmanager
+    def previewing(self, **environment):
+        """Yield the preview's address, and the lines that it goes on to print."""
+        with self.start("serve", "--port", "0", **environment) as preview:
+            try:
+                yield re.search(r"http://\S+", preview.stdout.readline())[0], preview.stdout
+            finally:
+                preview.terminate()
+                preview.communicate()
 
     def sphinx_build(self):
         """Plain, incremental Sphinx, without -W."""

@@ -1,7 +1,6 @@
 """An interrupted build leaves the lock alone and no process behind; the preview stays current."""
 
 import os
-import re
 import shutil
 import signal
 import sys
@@ -10,6 +9,7 @@ import uuid
 from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -76,20 +76,15 @@ def shows(site):
     cell = WAITS_WHILE_HELD.format(running=str(site.root / "running"), held=str(site.root / "held"))
     value = "{value}`__import__('nablabook.answer').answer.ANSWER`"
     site.edit("docs/numbers.md", "The end.", f"{value}\n\n{cell}")
-    with site.start("serve", "--port", "0", PYTHONDONTWRITEBYTECODE="") as preview:
-        try:
-            address = re.search(r"http://(\S+)/", preview.stdout.readline())[1]
+    with site.previewing(PYTHONDONTWRITEBYTECODE="") as (address, _):
 
-            def shows(text):
-                with closing(HTTPConnection(address)) as connection:
-                    connection.request("GET", "/numbers.html")
-                    return text.encode() in connection.getresponse().read()
+        def shows(text):
+            with closing(HTTPConnection(urlsplit(address).netloc)) as connection:
+                connection.request("GET", "/numbers.html")
+                return text.encode() in connection.getresponse().read()
 
-            wait_for(lambda: shows("original"))
-            yield shows
-        finally:
-            preview.terminate()
-            preview.communicate()
+        wait_for(lambda: shows("original"))
+        yield shows
 
 
 def test_the_preview_follows_an_edit_made_while_the_page_runs(site, shows):

@@ -99,8 +99,10 @@ class _Grid:
         return table.reshape(table.shape[:-1] + self.x.shape)
 
     def second(self, difference: Callable[[int, int], Array]) -> Array:
-        rows, columns = np.tril_indices(self.x.size)
-        lower = np.stack([*map(difference, rows.tolist(), columns.tolist(), strict=True)], axis=-1)
-        table = np.empty((*lower.shape[:-1], self.x.size, self.x.size))
-        table[..., rows, columns] = table[..., columns, rows] = lower
-        return table.reshape(lower.shape[:-1] + 2 * self.x.shape)
+        n, corner = self.x.size, difference(0, 0)
+        table = np.empty((*corner.shape, n, n))
+        table[..., 0, 0] = corner
+        for i in range(1, n):
+            for j in range(i + 1):
+                table[..., i, j] = table[..., j, i] = difference(i, j)
+        return table.reshape(corner.shape + 2 * self.x.shape)

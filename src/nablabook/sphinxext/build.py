@@ -77,6 +77,7 @@ def build(
             parallel=workers,
         )
         app.connect("env-before-read-docs", _deal_out)
+        app.connect("env-before-read-docs", _write_one_page_directly)
         app.builder.templates.environment.bytecode_cache = _TEMPLATES
         if script:
             app.add_js_file(None, body=script)
@@ -91,11 +92,14 @@ def _load_before_forking() -> None:
     nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(), nbformat.v4.new_markdown_cell()])
 
 
-def _deal_out(app: Sphinx, _: BuildEnvironment, docnames: list[str]) -> None:
-    """Sphinx gives a worker neighbouring pages, which would put all the slow ones together."""
-    # Forking writers for one edited page takes longer than writing it.
+def _write_one_page_directly(app: Sphinx, _: BuildEnvironment, docnames: list[str]) -> None:
+    """Forking writers for one edited page takes longer than writing it."""
     if len(docnames) == 1:
         app.connect("env-updated", lambda *_: setattr(app, "parallel", 1))
+
+
+def _deal_out(app: Sphinx, _: BuildEnvironment, docnames: list[str]) -> None:
+    """Sphinx gives a worker neighbouring pages, which would put all the slow ones together."""
     docnames[:] = [
         name for first in range(app.parallel) for name in docnames[first :: app.parallel]
     ]

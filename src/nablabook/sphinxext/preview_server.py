@@ -22,7 +22,7 @@ class PreviewServer(ThreadingHTTPServer):
         self._news = threading.Condition()
 
     def announce(self, notice: str) -> None:
-        """Show a notice in the browser. One that ends a build also reloads the page."""
+        """Show a notice in the browser. One that ends a build also updates the page."""
         with self._news:
             self._notice = notice
             if notice != REBUILDING:
