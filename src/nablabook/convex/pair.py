@@ -232,7 +232,7 @@ class _Trial:
         """Maximise the gain. A point at which the function is not finite is outside its domain."""
 
         def gains(x: Array) -> Array:
-            values = slope * x - self._function(x)
+            values: Array = slope * x - self._function(x)
             return np.where(np.isfinite(values), values, -np.inf)
 
         def gain(entries: Array) -> float:

@@ -13,7 +13,9 @@ from nablabook.convex.hull import lower_hull
 type Beyond = Literal["infinite", "linear"] | None
 
 _SHRINK = 2.0**-1000
-_ROUNDING = {kind: float(np.finfo(kind).eps) for kind in (np.float16, np.float32, np.float64)}
+_ROUNDING: dict[type, float] = {
+    kind: float(np.finfo(kind).eps) for kind in (np.float16, np.float32, np.float64)
+}
 
 
 def conjugate(x: ArrayLike, fx: ArrayLike, s: ArrayLike, beyond: Beyond = None) -> Array:

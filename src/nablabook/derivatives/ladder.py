@@ -98,7 +98,9 @@ class Ladder:
         errors = np.where(calm, bounds(value, error), np.inf)
         best = errors.argmin(axis=0)
         outputs = np.arange(best.size)
-        scales = np.array([_scales(self.windows[level]) for level in levels[:-1]])[best, outputs]
+        scales = np.array([_scales(self.windows[level]) for level in levels[:-1].tolist()])[
+            best, outputs
+        ]
         shortfall = errors[best, outputs] / (GOAL[self.order] * scales)
         hopeful = (levels[best + 1] - levels[best] > 1) & np.isfinite(errors[best, outputs])
         # Below a rough window there is little to gain, so the last two digits are not sought.

@@ -101,7 +101,7 @@ class Window:
         leading, low, high = np.maximum(self.terms[::2], self.terms[1::2])
         hidden = np.minimum(self.rounding, low * (low / leading))
         high = np.where(high > self.rounding, high, hidden)
-        levels = np.log(self.rounding / high * (low / high)) / (7 * RUNG)
+        levels: Array = np.log(self.rounding / high * (low / high)) / (7 * RUNG)
         return np.where(low > self.rounding, levels, np.inf)
 
 

@@ -64,7 +64,7 @@ def iterations(
         for k, x in enumerate(islice(iterates, whole_number(limit, "limit") + 1)):
             if k == 0 and goal.ndim:
                 float_array(goal, "target", shape=np.shape(x))
-            error = np.subtract(x, goal)
+            error = np.asarray(x) - goal
             squared = float(np.vdot(error, error))
             # The second test guards against a square that has underflowed.
             if squared**0.5 < tol and np.linalg.norm(error / tol) < 1:

@@ -38,11 +38,11 @@ def solve_with_highs(form: Form, **options: Any) -> Pair | None:
     }
     for name, value in (settings | options).items():
         solver.setOptionValue(name, value)
-    matrix = (np.cumsum(lengths) - lengths, j[kept], entries[kept])
+    starts, columns, values = np.cumsum(lengths) - lengths, j[kept], entries[kept]
     shape = (n, len(sides), int(lengths.sum()))
     layout = (int(highspy.MatrixFormat.kRowwise), int(highspy.ObjSense.kMinimize))
     vectors, continuous = (form.c, lower, upper, floors, sides), np.zeros(n, np.int32)
-    passed = solver.passModel(*shape, *layout, 0, *vectors, *matrix, continuous)
+    passed = solver.passModel(*shape, *layout, 0, *vectors, starts, columns, values, continuous)
     if passed == highspy.HighsStatus.kError:
         return None
     solver.run()

@@ -128,7 +128,8 @@ class DualFunction:
 
         def lagrangian(terms: Array) -> Array:
             # Outside the domain of f it is inf, whatever the constraints are.
-            return np.where(terms[:, 0] == np.inf, np.inf, terms[:, used] @ weights[used])
+            total: Array = terms[:, used] @ weights[used]
+            return np.where(terms[:, 0] == np.inf, np.inf, total)
 
         with np.errstate(all="ignore"):
             sampled = lagrangian(self._table)

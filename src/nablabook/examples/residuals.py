@@ -67,7 +67,8 @@ class SumOfSquares:
         array([[4.]])
         """
         J = self.J_r(x)
-        return 2 * J.T @ J
+        matrix: Array = 2 * J.T @ J
+        return matrix
 
     def step(self, x: Array) -> Array:
         """Return the point that a full Gauss–Newton step reaches. It may be a worse one.

@@ -101,7 +101,8 @@ class DecayFit:
 
     def gradient(self, x: Array) -> Array:
         """Return 2Jᵀr."""
-        return 2 * self.residual(x) @ self.jacobian(x)
+        slopes: Array = 2 * self.residual(x) @ self.jacobian(x)
+        return slopes
 
     @property
     def start(self) -> Array:

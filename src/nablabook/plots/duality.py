@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from nablabook.arrays import Array
@@ -58,7 +59,11 @@ def multiplier_slider() -> Slider:
     for price, value in zip(prices, values, strict=True):
         at = dual.minimiser(price)
         tied = [[side, value] for side in sorted({at, -at}) if _ties(side, price, value)]
-        lines = {curve: np.c_[x, well(x) - price * x], lowest: tied, bound: [[price, value]]}
+        lines: dict[Line2D, ArrayLike] = {
+            curve: np.c_[x, well(x) - price * x],
+            lowest: tied,
+            bound: [[price, value]],
+        }
         frames.append(Frame(f"λ = {price:.2f}: D(λ) = {value:.2f}".replace("-", "−"), lines))
     return Slider(fig, "Multiplier λ", frames, start=8)
 

@@ -112,7 +112,7 @@ class Search:
 
     def _confirmed(self, start: Array, end: Array) -> Chord | None:
         """Return the chord if the formula is defined at its ends and middle, and above it there."""
-        if not np.isfinite([start, end]).all():
+        if not np.isfinite(np.array([start, end])).all():
             return None
         ordered = sorted([start.tolist(), end.tolist()])
         ends = [dict(zip(self.box, each, strict=True)) for each in ordered]
