@@ -24,8 +24,10 @@ def site(tmp_path):
 
 @pytest.fixture
 def page(site, browser):
-    with site.previewing() as (address, printed), browser.new_page() as page:
+    with site.previewing() as (address, printed):
         next(line for line in printed if line.startswith("Built"))
+        # It ends with the browser: closing a page just as it reloads makes Chromium hang.
+        page = browser.new_page()
         page.goto(address + "numbers.html")
         yield page
 
